@@ -1,0 +1,152 @@
+"""Settings: the defaults, then the team's file, then the personal one, then the environment."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from flowrail.errors import FlowError, Problem
+from flowrail.project import Project
+from flowrail.storage import read_text
+from flowrail.text import did_you_mean
+
+FILES = ("config.toml", "config.local.toml")
+MAX_BYTES = 100_000
+MAX_BROKEN_LINES = 20
+
+
+@dataclass(frozen=True)
+class Config:
+    """Each field is a table's name and a key, joined."""
+
+    rules_before_write: bool = True
+    rules_reminders: bool = True
+    relevance_enabled: bool = True
+    relevance_backend: str = "claude"
+    relevance_model: str = "haiku"
+    relevance_checkpoint_model: str = "sonnet"
+    relevance_interval_seconds: float = 30
+    relevance_timeout_seconds: float = 30
+    relevance_max_runs: float = 40
+    workflow_claim_hours: float = 8
+    checks_type_safety: bool = True
+    problems: tuple[Problem, ...] = ()
+
+
+class Kind(NamedTuple):
+    expected: str
+    accepts: Callable[[Any], object]
+
+
+def _number(low: int, high: int) -> Kind:
+    return Kind(
+        f"a number from {low} to {high}",
+        lambda value: type(value) in (int, float) and low <= value <= high,
+    )
+
+
+_SWITCH = Kind("true or false", lambda value: isinstance(value, bool))
+_BACKEND = Kind('"claude" or "api"', lambda value: value in ("claude", "api"))
+_MODEL = Kind(
+    'a model name, such as "haiku"',
+    lambda value: isinstance(value, str) and re.fullmatch(r"\w[\w.:/@\[\]-]{0,200}", value),
+)
+
+# No setting names a program, an address or a key: a cloned repository must not choose those.
+SETTINGS = {
+    "rules.before_write": _SWITCH,
+    "rules.reminders": _SWITCH,
+    "relevance.enabled": _SWITCH,
+    "relevance.backend": _BACKEND,
+    "relevance.model": _MODEL,
+    "relevance.checkpoint_model": _MODEL,
+    "relevance.interval_seconds": _number(1, 3600),
+    "relevance.timeout_seconds": _number(1, 120),
+    "relevance.max_runs": _number(0, 500),
+    "workflow.claim_hours": _number(0, 8760),
+    "checks.type_safety": _SWITCH,
+}
+
+_NO_MODEL_CALLS = {"relevance_enabled": False}
+
+
+def load_config(project: Project) -> Config:
+    values: dict[str, Any] = {}
+    problems: list[Problem] = []
+    for name in FILES:
+        path, label = project.flow / name, f".flow/{name}"
+        if not os.path.exists(path):
+            continue
+        try:
+            found, faults = _parse(read_text(project.confine(path), MAX_BYTES), label)
+        except (FlowError, OSError) as error:
+            message = f"{error} Model calls are off until it can be read."
+            found, faults = _NO_MODEL_CALLS, [Problem(label, 1, message)]
+        values |= found
+        problems += faults
+    choice = os.environ.get("FLOW_RELEVANCE", "").strip().lower()
+    if choice in ("off", "0", "false", "no"):
+        values |= _NO_MODEL_CALLS
+    elif _BACKEND.accepts(choice):
+        values["relevance_backend"] = choice
+    return Config(**values, problems=tuple(problems))
+
+
+@functools.lru_cache(maxsize=8)
+def _parse(text: str, label: str) -> tuple[dict[str, Any], list[Problem]]:
+    lines = text.split("\n")
+    document, faults = _read_sound_lines(lines)
+    values: dict[str, Any] = {}
+    for name, value in _entries(document):
+        kind = SETTINGS.get(name)
+        if kind and kind.accepts(value):
+            values[name.replace(".", "_")] = value
+        elif kind:
+            faults[_line_of(name, lines)] = f"`{name}` must be {kind.expected}."
+        else:
+            hint = did_you_mean(name, SETTINGS)
+            faults[_line_of(name, lines)] = f"`{name}` is not a setting.{hint}"
+    for line in faults:
+        # Someone who mistypes the off switch still meant to send nothing.
+        if re.search(r"\b(enabled?|relevance)\s*[=:]", lines[line - 1], re.IGNORECASE):
+            values |= _NO_MODEL_CALLS
+            faults[line] += " Model calls are off until this is mended."
+    return values, [Problem(label, line, message) for line, message in sorted(faults.items())]
+
+
+def _read_sound_lines(original: list[str]) -> tuple[dict[str, Any], dict[int, str]]:
+    """Leave out each line that is not TOML, so that the other settings keep working."""
+    lines = list(original)
+    faults: dict[int, str] = {}
+    while len(faults) <= MAX_BROKEN_LINES:
+        try:
+            return tomllib.loads("\n".join(lines) + "\n"), faults
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            found = re.match(r"(.*) \(at line (\d+),", str(error))
+            if not found or int(found[2]) in faults:
+                raise FlowError(f"This is not TOML: {error}.") from None
+            faults[int(found[2])] = f"This line is not TOML: {found[1]}."
+            lines[int(found[2]) - 1] = ""
+    raise FlowError(f"More than {MAX_BROKEN_LINES} lines are not TOML.")
+
+
+def _entries(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    for table, content in document.items():
+        if isinstance(content, dict):
+            yield from ((f"{table}.{key}".lower(), value) for key, value in content.items())
+        else:
+            yield table, content
+
+
+def _line_of(name: str, lines: list[str]) -> int:
+    """tomllib keeps no positions: take the first mention of the key after that of its table."""
+    at = 0
+    for word in name.split("."):
+        mention = re.compile(rf"[^#]*(?<![\w-]){re.escape(word)}(?![\w-])", re.IGNORECASE)
+        at = next((n for n in range(at, len(lines)) if mention.match(lines[n])), at)
+    return at + 1

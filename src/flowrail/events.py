@@ -1,0 +1,155 @@
+"""What a host tells the engine, and what the engine answers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+
+class Remark(NamedTuple):
+    speaker: Literal["user", "assistant", "tool call"]
+    text: str
+
+
+class Transcript(Protocol):
+    """The host's own record of a conversation. It lags, and may not exist yet."""
+
+    @property
+    def path(self) -> str: ...
+
+    def remarks_since(self, offset: int) -> tuple[list[Remark], int]:
+        """The newest remarks after a byte offset, and the offset at which they end."""
+
+    def injected(self, phrase: str) -> Iterator[str]:
+        """Context from hooks that holds the phrase, newest first."""
+
+    def call_that_started(self, agent_id: str) -> str | None:
+        """The id of the tool call behind a subagent."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    """Who acts in a session. The main agent has no id."""
+
+    id: str = ""
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class Brief:
+    agent_type: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    text: str
+    """The values of its arguments."""
+    reads: str | None = None
+    writes: str | None = None
+    command: str | None = None
+    brief: Brief | None = None
+
+
+@dataclass(frozen=True)
+class Edit:
+    path: str
+    suffix: str
+    """Tells the language, which for a notebook's cell is not the file's."""
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class Origin:
+    session_id: str
+    agent: Agent
+    cwd: Path
+    transcript: Transcript
+    client_pid: int | None
+    event_id: str
+    """The same for two hooks that carry one event, or empty when the host gives none."""
+
+
+@dataclass(frozen=True)
+class Event:
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class SessionStarted(Event):
+    source: str
+    """startup, resume, clear, compact or fork."""
+    resumed_id: str | None
+
+
+@dataclass(frozen=True)
+class PromptSubmitted(Event):
+    text: str
+    from_user: bool
+
+
+@dataclass(frozen=True)
+class CommandTyped(Event):
+    """The user typed one of Flow's commands. No other event moves a phase."""
+
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class ToolRequested(Event):
+    call: ToolCall
+
+
+@dataclass(frozen=True)
+class FileEdited(Event):
+    edit: Edit
+
+
+@dataclass(frozen=True)
+class BatchFinished(Event):
+    """Every tool call of one model reply has ended, and the model is about to read the results."""
+
+
+@dataclass(frozen=True)
+class SubagentStarted(Event):
+    inherits_history: bool
+
+
+@dataclass(frozen=True)
+class SubagentStopping(Event):
+    already_held: bool
+
+
+class Action(Enum):
+    WARN = auto()
+    DENY = auto()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A check's objection. One that passes gives none, so the user's permissions still apply."""
+
+    check: str
+    action: Action
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Flow ({self.check}): {self.reason}"
+
+
+@dataclass(frozen=True)
+class Reply:
+    context: str = ""
+    """For the agent."""
+    notice: str = ""
+    """For the user."""
+    refusal: str = ""
+    """Stops the tool call, command or stop, and says why."""
+    report: str = ""
+    """Answers a command in full, so that the model is not called."""

@@ -1,0 +1,98 @@
+"""Which project a session works in, and where a path lies in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from flowrail.errors import FlowError
+
+FLOW_FOLDER = ".flow"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    """Holds `.flow/`, or would."""
+    checkout: Path
+    """The git work tree around the root. Without git, the root itself."""
+    repository: Path
+    """The git folder that all worktrees share."""
+
+    @classmethod
+    def around(cls, start: Path) -> Project:
+        lineage = list(_lineage(Path(os.path.realpath(start))))
+        checkout = lineage[-1] if (lineage[-1] / ".git").exists() else None
+        candidates = [checkout, *lineage] if checkout else lineage
+        root = next((c for c in candidates if (c / FLOW_FOLDER).is_dir()), candidates[0])
+        checkout = checkout or root
+        return cls(root, checkout, Path(_repository_of(str(checkout))))
+
+    @property
+    def flow(self) -> Path:
+        return self.root / FLOW_FOLDER
+
+    def places(self, path: str, cwd: Path) -> list[str]:
+        """The path from the root, in any worktree: as it was written, and as its links lead.
+
+        Outside the repository there are none. Beside a root that is not the top of its
+        checkout, they start with `../`.
+        """
+        written = os.path.join(cwd, os.path.expanduser(path))
+        spellings = dict.fromkeys([os.path.normpath(written), os.path.realpath(written)])
+        found = [(spelling, self._root_above(spelling)) for spelling in spellings]
+        places = (os.path.relpath(spelling, root) for spelling, root in found if root)
+        return list(dict.fromkeys(place.replace(os.sep, "/") for place in places))
+
+    def root_at(self, cwd: Path) -> Path:
+        """The root's counterpart in the worktree that the agent is in."""
+        return Path(self._root_above(str(cwd)) or self.root)
+
+    def confine(self, path: Path) -> Path:
+        """A cloned repository must not reach the rest of the machine through a link."""
+        if not Path(os.path.realpath(path)).is_relative_to(self.checkout):
+            raise FlowError(f"{self.label(path)} is a link that leads out of the project.")
+        return path
+
+    def label(self, path: Path) -> str:
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
+    def _root_above(self, path: str) -> str | None:
+        folder, below = path, None
+        while folder != below:
+            # By identity, because a file system may ignore letter case.
+            if _same(folder, self.checkout) or _same(_repository_of(folder), self.repository):
+                return os.path.join(folder, self.root.relative_to(self.checkout))
+            folder, below = os.path.dirname(folder), folder
+        return None
+
+
+def _lineage(start: Path) -> Iterator[Path]:
+    """Up to the checkout. The home folder may be a dotfiles repository, so it is left out."""
+    home = Path(os.path.realpath(os.path.expanduser("~")))
+    for folder in (start, *start.parents):
+        if folder == home and folder != start:
+            return
+        yield folder
+        if (folder / ".git").exists():
+            return
+
+
+def _repository_of(checkout: str) -> str:
+    git = os.path.join(checkout, ".git")
+    if not os.path.isfile(git):
+        return git
+    try:
+        own = Path(checkout, os.fsdecode(Path(git).read_bytes()).removeprefix("gitdir:").strip())
+        return os.path.realpath(own / os.fsdecode((own / "commondir").read_bytes()).strip())
+    except (OSError, ValueError):
+        return git  # A submodule shares nothing.
+
+
+def _same(one: str, other: Path) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return False

@@ -1,0 +1,50 @@
+"""Taking secrets out of text before it is stored or sent.
+
+Every repeat that could backtrack is bounded or possessive, so the time is linear.
+"""
+
+import functools
+import os
+import re
+
+MASK = "[redacted]"
+
+_SECRET_NAME = r"pass(?:word|wd|phrase)|pwd|secret|token|credential|(?:api|access|private)[_-]?key"
+_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|\S++)"""
+
+# What group 1 matches stays, and the rest of the match is masked.
+_SHAPES = (
+    r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]{1,50}-----|\Z)",
+    r"()\b(?:sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|npm|pypi|hf|whsec)[-_][\w-]{16,}+",
+    r"()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}+)",
+    r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
+    r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}(?=@)",
+    r"(hooks\.slack\.com/|discord\.com/api/webhooks/)\S++",
+    r"(?i)(\b(?:authorization|cookie)[\"']?:[ \t]{0,9})[^\n]++",
+    r"(?i)(\bbearer )[\w.~+/=-]{12,}+",
+    rf"(?i)((?:(?:{_SECRET_NAME})\w{{0,30}}+|_key|_pass)[\"']?\s{{0,9}}[:=]>?\s{{0,9}}){_VALUE}",
+    rf"(?i)(--[\w-]{{0,30}}(?:{_SECRET_NAME}) +|\b(?:{_SECRET_NAME}|api key) is:? +){_VALUE}",
+    rf"((?:\s-u|--user) [^\s:]{{1,200}}:){_VALUE}",
+    rf"(\b(?:mysql\w{{0,9}}|sshpass|docker login)\b[^\n]{{0,200}}? -p ?){_VALUE}",
+)
+_OPAQUE_WORD = re.compile(r"[A-Za-z0-9+/]{32,}+")
+
+
+def redact(text: str) -> str:
+    for name, value in os.environ.items():
+        if len(value) >= 8 and re.search(r"KEY$|TOKEN$|SECRET|PASSWORD", name):
+            text = text.replace(value, MASK)
+    for shape in _shapes():
+        text = shape.sub(rf"\1{MASK}", text)
+    return _OPAQUE_WORD.sub(_mask_if_random, text)
+
+
+@functools.cache
+def _shapes() -> list[re.Pattern[str]]:
+    return [re.compile(shape) for shape in _SHAPES]
+
+
+def _mask_if_random(word: re.Match[str]) -> str:
+    """Long paths and identifiers change between letters and digits far less often than keys."""
+    changes = len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", word[0]))
+    return MASK if changes >= 3 else word[0]

@@ -1,0 +1,112 @@
+"""Files that stay whole when processes race or die."""
+
+import dataclasses
+import json
+import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from flowrail.errors import FlowError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Record = TypeVar("Record", bound="DataclassInstance")
+
+# The host lets a call through when its hook times out, so a wait has to end well before that.
+LOCK_WAIT_SECONDS = 10
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A file that people edit: UTF-8, with or without a BOM, and with any line ends."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise FlowError("This is not a regular file.")
+    if status.st_size > max_bytes:
+        raise FlowError(f"The file has {status.st_size:,} bytes. The limit is {max_bytes:,}.")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise FlowError("The file is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def replace_text(path: Path, text: str) -> None:
+    """Write aside and rename, so that a reader sees the old file or the new one."""
+    handle, aside = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".tmp")
+    try:
+        with open(handle, "wb") as file:
+            file.write(text.encode())
+        os.replace(aside, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(aside)
+        raise
+
+
+def create_text(path: Path, text: str) -> bool:
+    """Write a new file. Anything that is already there, even a dangling link, is left alone."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except FileExistsError:
+        return False
+    return True
+
+
+@contextmanager
+def locked(path: Path, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+    from filelock import FileLock
+
+    with FileLock(path).acquire(timeout=wait_seconds, poll_interval=0.005):
+        yield
+
+
+def is_locked(path: Path) -> bool:
+    try:
+        with locked(path, wait_seconds=0):
+            return False
+    except TimeoutError:
+        return True
+
+
+class Records:
+    """A folder of dataclasses, one JSON file each, read on first use and saved if changed.
+
+    They hold only what can be rebuilt, so a missing or damaged file reads as a fresh record.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._open: dict[str, tuple[DataclassInstance, str]] = {}
+
+    def get(self, kind: type[Record], name: str) -> Record:
+        if name not in self._open:
+            record = self._load(kind, name)
+            self._open[name] = record, json.dumps(vars(record))
+        return cast(Record, self._open[name][0])
+
+    def changed(self) -> dict[str, str]:
+        return {
+            name: now
+            for name, (record, before) in self._open.items()
+            if (now := json.dumps(vars(record))) != before
+        }
+
+    def save(self) -> None:
+        for name, text in self.changed().items():
+            replace_text(self.folder / f"{name}.json", text)
+
+    def _load(self, kind: type[Record], name: str) -> Record:
+        record = kind()
+        with suppress(FileNotFoundError, ValueError, AttributeError):
+            stored = json.loads((self.folder / f"{name}.json").read_bytes())
+            for field in dataclasses.fields(kind):
+                value = stored.get(field.name)
+                if isinstance(value, type(getattr(record, field.name))):
+                    setattr(record, field.name, value)
+        return record

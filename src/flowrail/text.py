@@ -1,0 +1,45 @@
+"""Small helpers for the text that people and agents read."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+
+
+def shorten(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def printable(text: str) -> str:
+    """Files in a cloned repository must not get to send escape sequences to a terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def first_few(lines: Sequence[str], limit: int) -> list[str]:
+    rest = len(lines) - limit
+    return [*lines[:limit], f"and {rest} more"] if rest > 0 else list(lines)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to an error, or nothing when no choice is close."""
+    import difflib
+
+    close = difflib.get_close_matches(word.lower(), list(choices), n=1, cutoff=0.7)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows as indented, aligned lines."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
