@@ -1,0 +1,1 @@
+"""Rules: reading them, choosing them, and recording who has seen them."""

@@ -1,0 +1,84 @@
+"""A rule's `patterns`: gitignore syntax, with braces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from flowrail.errors import FlowError
+
+MAX_EXPANSIONS = 256
+# Each wildcard multiplies the work of a failing match.
+MAX_STARS_IN_A_NAME = 4
+MAX_STARS = 8
+
+_BRACKETS = re.compile(r"[\[\]]")
+_ROUTE_FOLDER = re.compile(r"(?<![^/])\[+(?!(?:\w-\w)+\])[\w.-]{2,}\]+(?=/)")
+_WINDOWS_SEPARATOR = re.compile(r"\\(?=\w|\*\*|\*\.)")
+
+
+@dataclass(frozen=True)
+class Glob:
+    pattern: str
+    includes: bool
+    regex: re.Pattern[str]
+    specificity: int
+    """How many of its characters are literal. A catch-all has none."""
+
+
+def compile_pattern(pattern: str) -> list[Glob]:
+    import bracex
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    includes = not pattern.startswith("!")
+    body = _WINDOWS_SEPARATOR.sub("/", pattern.removeprefix("!"))
+    try:
+        expanded = bracex.expand(body, keep_escapes=True, limit=MAX_EXPANSIONS)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise FlowError(f"Its braces give more than {MAX_EXPANSIONS} patterns.") from None
+    globs = []
+    for plain in expanded:
+        _limit_wildcards(plain)
+        specificity = len(re.sub(r"[*?/.]", "", plain))
+        for reading in _readings(re.sub(r"^\./", "/", plain)):
+            try:
+                regex = GitIgnoreBasicPattern(reading).regex
+            except (ValueError, re.error):
+                continue
+            if regex is not None:
+                globs.append(Glob(pattern, includes, regex, specificity))
+    if not globs:
+        raise FlowError("It is not a gitignore pattern.")
+    return globs
+
+
+def best_match(globs: Sequence[Glob], path: str) -> Glob | None:
+    """The most specific glob that selects the path. A negation undoes those before it."""
+    best = None
+    for glob in globs:
+        if not glob.regex.search(path):
+            continue
+        if not glob.includes:
+            best = None
+        elif best is None or glob.specificity > best.specificity:
+            best = glob
+    return best
+
+
+def _readings(pattern: str) -> Iterator[str]:
+    """Web frameworks put brackets in names. `[id]/` is a folder; `[id].tsx` may be either."""
+    if _BRACKETS.search(pattern) and "\\" not in pattern:
+        yield _escape_brackets(pattern)
+    yield _ROUTE_FOLDER.sub(lambda folder: _escape_brackets(folder[0]), pattern)
+
+
+def _escape_brackets(text: str) -> str:
+    return _BRACKETS.sub(r"\\\g<0>", text)
+
+
+def _limit_wildcards(pattern: str) -> None:
+    stars = [name.count("*") if name != "**" else 1 for name in pattern.split("/")]
+    if max(stars) > MAX_STARS_IN_A_NAME or sum(stars) > MAX_STARS:
+        raise FlowError(
+            f"It has too many wildcards. The limit is {MAX_STARS_IN_A_NAME} in one name "
+            f"and {MAX_STARS} in all."
+        )

@@ -1,0 +1,102 @@
+"""A rule's frontmatter: YAML, and also the near-YAML that people and other tools write."""
+
+import json
+import re
+from typing import Any
+
+import yaml
+from frontmatter.default_handlers import YAMLHandler
+
+MAX_CHARACTERS = 10_000
+LIST_KEYS = ("patterns", "keywords", "audience", "phases")
+KEYS = (*LIST_KEYS, "relevance")
+
+_KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
+_ITEM_LINE = re.compile(r"\s*-\s+(.*)")
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
+_QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*(?:#.*)?")
+_LIST_PIECE = re.compile(rf"{_QUOTED}|.")
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
+
+
+class HeaderError(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class RuleHandler(YAMLHandler):
+    """Quotes what YAML would misread: `**/*.ts`, `!vendor/**`, `Use when: ...`, `no`."""
+
+    def load(self, fm: str, **kwargs: object) -> Any:
+        repaired, key = [], ""
+        for line in fm.split("\n"):
+            if entry := _KEY_LINE.fullmatch(line.rstrip()):
+                key = entry[1].lower()
+                line = f"{key}: {_as_yaml(entry[2], is_list=key in LIST_KEYS)}"
+            elif key in LIST_KEYS and (item := _ITEM_LINE.fullmatch(line.rstrip())):
+                line = f"  - {_quote(_COMMENT.sub('', item[1]))}"
+            repaired.append(line)
+        # The base loader keeps every value a string, so `404` and `on` stay keywords.
+        return super().load("\n".join(repaired), Loader=yaml.CBaseLoader)
+
+
+def split_header(text: str) -> tuple[dict[str, Any], str]:
+    """The frontmatter's fields and the body. Errors count lines from the top of the file."""
+    handler = RuleHandler()
+    content = text.lstrip()
+    if not handler.detect(content):
+        return {}, content
+    try:
+        header, body = handler.split(content)
+    except ValueError:
+        raise HeaderError(1, "The frontmatter has no closing `---`.") from None
+    first_line = text.count("\n", 0, text.find(header, text.find("---"))) + 1
+    if len(header) > MAX_CHARACTERS:
+        raise HeaderError(1, f"The frontmatter is over {MAX_CHARACTERS:,} characters.")
+    try:
+        fields = handler.load(header) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or error
+        line = first_line + (mark.line if mark else 0)
+        raise HeaderError(line, f"The frontmatter is not YAML: {cause}.") from None
+    if not isinstance(fields, dict):
+        raise HeaderError(first_line + 1, "The frontmatter must be `key: value` lines.")
+    return fields, body
+
+
+def split_list(text: str) -> list[str]:
+    """Split at commas, but not those in braces or quotes."""
+    items, depth = [""], 0
+    for piece in _LIST_PIECE.findall(text):
+        depth = max(0, depth + (piece == "{") - (piece == "}"))
+        if piece in ",\uff0c\u3001" and not depth:
+            items.append("")
+        else:
+            items[-1] += piece
+    return [item.strip() for item in items if item.strip()]
+
+
+def _as_yaml(value: str, is_list: bool) -> str:
+    if _QUOTED_VALUE.fullmatch(value):
+        return _quote(value)
+    bare = _COMMENT.sub("", value).strip()
+    if not bare or re.fullmatch(r"[|>][+-]?", bare):
+        return bare
+    if not is_list:
+        # Plain text may go on in the next line, which quotes would prevent.
+        is_plain = bare[0].isalnum() and not re.search(r":(\s|$)| #", bare)
+        return bare if is_plain or (bare[0] in "\"'" and bare[0] not in bare[1:]) else _quote(bare)
+    if bare.startswith("[") and bare.endswith("]"):
+        bare = bare[1:-1]
+    elif bare.count("[") > bare.count("]"):
+        return bare  # The list goes on in the next line.
+    return f"[{', '.join(map(_quote, split_list(bare)))}]"
+
+
+def _quote(value: str) -> str:
+    value = value.strip()
+    if quoted := _QUOTED_VALUE.fullmatch(value):
+        return quoted[1]
+    return json.dumps(value.strip("\u201c\u201d\u2018\u2019"), ensure_ascii=False)
