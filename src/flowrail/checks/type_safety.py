@@ -1,0 +1,139 @@
+"""After an edit: the escapes from the type checker that it added."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from flowrail.events import Action, Edit, Verdict
+from flowrail.text import first_few, shorten
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+MAX_CHARACTERS = 1_000_000
+MAX_LISTED = 10
+
+
+class Finding(NamedTuple):
+    what: str
+    context: str
+    """The code that leads up to it, which tells a new finding from one that only moved."""
+    line: int
+
+
+def _finding(what: str, node: SgNode, within: SgNode | None = None) -> Finding:
+    holder = within or node
+    text = holder.text()[: node.range().end.index - holder.range().start.index]
+    return Finding(what, " ".join(text[-200:].rpartition("\n")[2].split()), node.range().end.line)
+
+
+def _declaration(node: SgNode, annotation: str) -> SgNode | None:
+    holder = node.parent()
+    return holder.parent() if holder and holder.kind() == annotation else holder
+
+
+def _script_directives(root: SgNode) -> Iterator[Finding]:
+    for node in root.find_all(kind="comment", regex=r"^(//+|/\*+)\s*@ts-(ignore|nocheck)\b"):
+        yield _finding("`@ts-nocheck`" if "@ts-nocheck" in node.text() else "`@ts-ignore`", node)
+
+
+def _typescript_with_jsx(root: SgNode) -> Iterator[Finding]:
+    yield from _script_directives(root)
+    for node in root.find_all(kind="predefined_type", regex="^any$"):
+        yield _finding("`any`", node, _declaration(node, "type_annotation"))
+    for node in root.find_all(kind="as_expression"):
+        # `const` and `unknown` claim nothing, and `any` is reported above.
+        if node.children()[-1].text() not in ("const", "unknown", "any"):
+            yield _finding("type assertion", node)
+    for node in root.find_all(kind="non_null_expression"):
+        yield _finding("non-null assertion", node)
+
+
+def _typescript(root: SgNode) -> Iterator[Finding]:
+    yield from _typescript_with_jsx(root)
+    for node in root.find_all(kind="type_assertion"):
+        if node.children()[0].text() not in ("<const>", "<unknown>", "<any>"):
+            yield _finding("type assertion", node)
+
+
+def _python(root: SgNode) -> Iterator[Finding]:
+    for node in root.find_all(kind="comment", regex=r"#\s*(type|pyright):\s*ignore\s*($|\[|#|-)"):
+        yield _finding("`type: ignore`", node)
+    foreign = {
+        name.text()
+        for statement in root.find_all(kind="import_from_statement")
+        if not re.match(r"from\s+typing(_extensions)?\s", statement.text())
+        for name in statement.find_all(kind="identifier")
+    }
+    for definition in root.find_all(
+        any=[{"kind": "function_definition"}, {"kind": "class_definition"}]
+    ):
+        if name := definition.field("name"):
+            foreign.add(name.text())
+    for node in root.find_all(kind="identifier", regex="^(Any|cast)$"):
+        parent = node.parent()
+        if parent is None or parent.kind() == "dotted_name":
+            continue
+        used = node
+        if parent.kind() == "attribute":
+            if not re.fullmatch(r"(t|typing|typing_extensions)\.\w+", parent.text()):
+                continue
+            used = parent
+        elif node.text() in foreign:
+            continue
+        if node.text() == "Any":
+            yield _finding("`Any`", used, _declaration(used, "type"))
+        elif (call := used.parent()) and call.kind() == "call":
+            yield _finding("`cast`", call)
+
+
+class Language(NamedTuple):
+    grammar: str
+    hint: re.Pattern[str]
+    """Lines without it cannot add a finding, so most edits are never parsed."""
+    findings: Callable[[SgNode], Iterator[Finding]]
+
+
+_TYPESCRIPT_HINT = re.compile(r"\bany\b|\bas\b|@ts-|!|<")
+_LANGUAGES = {
+    suffix: language
+    for suffixes, language in {
+        ".ts .mts .cts": Language("typescript", _TYPESCRIPT_HINT, _typescript),
+        ".tsx": Language("tsx", _TYPESCRIPT_HINT, _typescript_with_jsx),
+        ".js .jsx .mjs .cjs": Language("javascript", re.compile("@ts-"), _script_directives),
+        ".py .pyi": Language("python", re.compile(r"\bAny\b|\bcast\b|ignore"), _python),
+    }.items()
+    for suffix in suffixes.split()
+}
+
+
+def check_type_safety(edit: Edit, label: str) -> Verdict | None:
+    language = _LANGUAGES.get(edit.suffix.lower())
+    if not language or max(len(edit.before), len(edit.after)) > MAX_CHARACTERS:
+        return None
+    lines = edit.after.split("\n")
+    added = Counter(map(str.strip, lines)) - Counter(map(str.strip, edit.before.split("\n")))
+    if not any(map(language.hint.search, added)):
+        return None
+    old = Counter((found.what, found.context) for found in _scan(edit.before, language))
+    new = []
+    # Untouched lines use up the old findings first, so that what remains is on added lines.
+    for found in sorted(_scan(edit.after, language), key=lambda f: lines[f.line].strip() in added):
+        old[found.what, found.context] -= 1
+        if old[found.what, found.context] < 0 and lines[found.line].strip() in added:
+            new.append((found.line, found.what))
+    if not new:
+        return None
+    listed = [f"{label}:{n + 1} {what}: {shorten(lines[n], 100)}" for n, what in sorted(set(new))]
+    advice = "Fix the type at its source, or narrow it with a check. If one has to stay, say why."
+    reason = ["this edit added escapes from the type checker.", *first_few(listed, MAX_LISTED)]
+    return Verdict("type-safety", Action.WARN, "\n".join([*reason, advice]))
+
+
+def _scan(code: str, language: Language) -> Iterator[Finding]:
+    from ast_grep_py import SgRoot
+
+    return language.findings(SgRoot(code, language.grammar).root())

@@ -1,0 +1,1 @@
+"""The gated workflow: phases, task files and focus claims."""
