@@ -1,0 +1,75 @@
+"""The commands. None of them moves a phase: that takes a command typed in Claude Code."""
+
+import io
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from flowrail import __version__
+from flowrail.cli import rules, sessions
+from flowrail.cli.common import here, show
+from flowrail.engine.cleanup import clean_up
+from flowrail.engine.scaffold import initialize
+from flowrail.errors import FlowError
+from flowrail.text import printable
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(rules.app, name="rules")
+app.command()(sessions.status)
+app.command()(sessions.focus)
+
+
+@app.callback(invoke_without_command=True)
+def flowrail(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Team rules that reach a coding agent when they matter, and gates that hold."""
+    if version:
+        show(f"flowrail {__version__}")
+        raise typer.Exit
+
+
+@app.command()
+def init() -> None:
+    """Set up .flow/ and the flow-dev agent. Overwrites nothing."""
+    show(initialize(here().project))
+
+
+@app.command()
+def cleanup(
+    apply: Annotated[bool, typer.Option("--apply", help="Remove, and not just list.")] = False,
+) -> None:
+    """List what ended sessions left behind."""
+    show(clean_up(here(), apply))
+
+
+@app.command()
+def hook() -> None:
+    """Answer one Claude Code hook input, read from stdin."""
+    from flowrail.hosts import one_shot
+
+    one_shot.main()
+
+
+@app.command()
+def replay(
+    file: Annotated[
+        typer.FileBinaryRead, typer.Argument(help="Hook inputs, one to a line. - is stdin.")
+    ],
+) -> None:
+    """Print the reply to each hook input. Uses scratch state, and runs no tool and no model."""
+    from flowrail.hosts.replay import replay as play
+
+    for reply in play(file, here().project.root):
+        print(json.dumps(reply), flush=True)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a rule's script.
+    try:
+        app(prog_name="flowrail")
+    except (FlowError, OSError) as error:
+        sys.exit(f"flowrail: {printable(str(error))}")

@@ -1,0 +1,130 @@
+"""The one function behind every transport: an event goes in, and a reply comes out."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from flowrail.engine import commands, delivery, forks, relevance, reports, subagents, tools
+from flowrail.engine.failures import Failures
+from flowrail.engine.prompts import on_prompt
+from flowrail.engine.scene import Scene
+from flowrail.engine.session_start import on_session_started
+from flowrail.engine.workspace import Workspace, default_state_home
+from flowrail.errors import FlowError
+from flowrail.events import (
+    BatchFinished,
+    CommandTyped,
+    Event,
+    FileEdited,
+    PromptSubmitted,
+    Reply,
+    SessionStarted,
+    SubagentStarted,
+    SubagentStopping,
+    ToolRequested,
+)
+from flowrail.project import Project
+
+REMEMBERED_EVENTS = 16
+
+
+class Engine:
+    """It holds caches only. What is true is on disk, where other processes change it too."""
+
+    def __init__(
+        self, start: Path | None, *, resident: bool = False, scratch: Path | None = None
+    ) -> None:
+        """`start` is where the client started. With `scratch`, it only rehearses, in there."""
+        self._start, self._resident, self._scratch = start, resident, scratch
+        self._state_home = scratch or default_state_home()
+        self._workspaces: dict[Project, Workspace] = {}
+        self._failures = Failures()
+
+    def handle(self, event: Event, is_cancelled: Callable[[], bool] = lambda: False) -> Reply:
+        workspace = self._workspace(event.origin.cwd)
+        try:
+            if isinstance(event, CommandTyped):
+                self._pass_checkpoint(workspace, event)
+                if is_cancelled():
+                    return Reply()
+            return self._respond(workspace, event)
+        except Exception as error:
+            if isinstance(error, FlowError) and isinstance(event, CommandTyped):
+                return Reply(refusal=str(error))
+            return self._failures.reply(workspace, event, error)
+
+    def _workspace(self, cwd: Path) -> Workspace:
+        project = Project.around(self._start or cwd)
+        if project not in self._workspaces:
+            self._workspaces[project] = Workspace(project, self._state_home, bool(self._scratch))
+        return self._workspaces[project]
+
+    def _pass_checkpoint(self, workspace: Workspace, event: CommandTyped) -> None:
+        """This comes before the move, so that a user who interrupts it has changed nothing."""
+        origin = event.origin
+        with workspace.editing(origin.session_id) as records:
+            scene = Scene(workspace, origin, records, self._resident)
+            forks.find_parent(scene)  # The command's own note tells the agent what it inherits.
+        if due := commands.checkpoint_for(scene, event):
+            relevance.run_pass(workspace, origin.session_id, origin.transcript, scene.config, *due)
+
+    def _respond(self, workspace: Workspace, event: Event) -> Reply:
+        origin = event.origin
+        with workspace.editing(origin.session_id) as records:
+            session = records.session
+            # As the engine starts or dies, both it and the backstop may be handed one event.
+            if session.handled.get(origin.event_id, self._resident) != self._resident:
+                return Reply()
+            session.transcript = origin.transcript.path or session.transcript
+            session.client_pid = origin.client_pid or session.client_pid
+            reply = _play(Scene(workspace, origin, records, self._resident), event)
+            if origin.event_id and reply != Reply():
+                handled = [*session.handled.items(), (origin.event_id, self._resident)]
+                session.handled = dict(handled[-REMEMBERED_EVENTS:])
+        return reply
+
+
+def _play(scene: Scene, event: Event) -> Reply:
+    forks.find_parent(scene)
+    subagents.confirm_brief(scene)
+    scene.standing.keep_alive()
+    verdict = None
+    match event:
+        case ToolRequested():
+            verdict = tools.on_tool_requested(scene, event)
+        case FileEdited():
+            tools.on_file_edited(scene, event)
+        case BatchFinished():
+            subagents.end_batch(scene)
+        case SessionStarted():
+            on_session_started(scene, event)
+        case PromptSubmitted():
+            on_prompt(scene, event)
+        case CommandTyped(name=name) if name in commands.REPORTS:
+            return Reply(report=commands.REPORTS[name](scene, event.arguments))
+        case CommandTyped():
+            commands.on_command(scene, event)
+        case SubagentStarted():
+            subagents.on_started(scene, event)
+        case SubagentStopping():
+            return Reply(refusal=subagents.review_before_stopping(scene, event))
+    context = delivery.context(scene)
+    if not isinstance(event, ToolRequested | FileEdited):
+        scene.ledger.mark_read()  # The model reads all that was sent before it acts again.
+    _report_trouble(scene)
+    return Reply(context, "\n".join(scene.notices), refusal=str(verdict or ""))
+
+
+def _report_trouble(scene: Scene) -> None:
+    problems = [*scene.config.problems, *scene.catalog.problems]
+    if news := [found for found in problems if scene.is_news(f"{found.path} {found.message}")]:
+        heading = "Flow: all else works, but these need mending."
+        scene.notices += [heading, *reports.problems(news)[1:]]
+    store = scene.standing.store
+    if scene.standing.entry and not store.path.exists():
+        scene.tell_once(
+            f".flow/{store.path.name} is gone. This session is still {scene.standing.phase}, "
+            "until you move on or use /flow:reset."
+        )
+    relevance.report_trouble(scene)
+    if not scene.origin.agent.id and (recovery := store.take_recovery_notice()):
+        scene.notices.append(f"Flow: {recovery}")

@@ -1,0 +1,38 @@
+"""The user says something."""
+
+import re
+
+from flowrail.engine import relevance
+from flowrail.engine.reminders import remind
+from flowrail.engine.scene import Scene
+from flowrail.events import PromptSubmitted
+from flowrail.relevance.question import excerpt
+from flowrail.rules.selection import by_keywords, by_paths
+
+RECENT_PROMPTS = 3
+RECENT_PROMPT_LENGTH = 2_000
+MAX_MENTIONS = 50
+
+_MENTION = re.compile(r'(?<!\S)@(?:"([^"\n]{1,500})"|([^\s#]{1,500}))')
+
+
+def on_prompt(scene: Scene, event: PromptSubmitted) -> None:
+    if event.from_user:
+        remind(scene)
+        listen(scene, event.text)
+        relevance.request_pass(scene)
+
+
+def listen(scene: Scene, text: str) -> None:
+    """Select by the user's words. The recent ones count again, for rules added since."""
+    session = scene.session
+    scene.select(by_keywords(scene.catalog, " | ".join([*session.recent_prompts, text])))
+    # The host attaches an @file without any tool call.
+    for quoted, bare in _MENTION.findall(text)[:MAX_MENTIONS]:
+        path = quoted or bare.rstrip(".,;:!?)")
+        scene.select(by_paths(scene.catalog, scene.project.places(path, scene.origin.cwd)))
+    if text.strip():
+        kept, schedule = excerpt(text, RECENT_PROMPT_LENGTH), scene.records.schedule
+        session.recent_prompts = [*session.recent_prompts, kept][-RECENT_PROMPTS:]
+        if relevance.is_needed(scene):
+            schedule.unjudged = [*schedule.unjudged, kept][-RECENT_PROMPTS:]

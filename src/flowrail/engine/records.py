@@ -1,0 +1,62 @@
+"""What the engine remembers about a session between events."""
+
+import re
+from dataclasses import dataclass, field
+from typing import TypedDict
+
+from flowrail.relevance.schedule import Schedule
+from flowrail.rules.ledger import Ledger
+from flowrail.rules.selection import Selection
+from flowrail.storage import Records
+from flowrail.text import fingerprint
+
+SUBAGENT_PREFIX = "agent-"
+
+
+class PendingBrief(TypedDict):
+    call_id: str
+    agent_type: str
+    author: str
+    selection: Selection
+    state: str
+    """waiting, late (its batch has ended) or taken."""
+
+
+@dataclass
+class Session:
+    home: str = ""
+    """The project root whose SESSIONS.json holds it, should it resume in another worktree."""
+    transcript: str = ""
+    client_pid: int = 0
+    introduced: bool = False
+    forked_at: float = 0.0
+    """Set for as long as it is a fork whose parent is unknown."""
+    recent_prompts: list[str] = field(default_factory=list)
+    briefs: list[PendingBrief] = field(default_factory=list)
+    told: list[str] = field(default_factory=list)
+    handled: dict[str, bool] = field(default_factory=dict)
+    """The latest events that changed anything, and whether the resident engine took each."""
+
+
+@dataclass
+class AgentRecord(Ledger):
+    brief_unconfirmed: bool = False
+    reviewed: bool = False
+
+
+class SessionRecords(Records):
+    @property
+    def session(self) -> Session:
+        return self.get(Session, "session")
+
+    @property
+    def schedule(self) -> Schedule:
+        return self.get(Schedule, "relevance")
+
+    def agent(self, agent_id: str = "") -> AgentRecord:
+        return self.get(AgentRecord, SUBAGENT_PREFIX + file_name(agent_id) if agent_id else "main")
+
+
+def file_name(identifier: str) -> str:
+    is_plain = re.fullmatch(r"[A-Za-z0-9_-]{1,100}", identifier)
+    return identifier if is_plain else fingerprint(identifier)

@@ -1,0 +1,144 @@
+"""Running relevance passes: in a worker behind the session, or at once at a checkpoint."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from flowrail.config import Config, load_config
+from flowrail.engine.records import SessionRecords
+from flowrail.engine.scene import Scene
+from flowrail.engine.workspace import Workspace
+from flowrail.errors import FlowError
+from flowrail.events import Remark, Transcript
+from flowrail.processes import program_of, start_detached
+from flowrail.relevance.question import Answer, digest, question, read_answer
+from flowrail.relevance.schedule import Run
+from flowrail.rules.catalog import Catalog
+from flowrail.rules.rule import Rule
+from flowrail.text import first_few, shorten
+
+WORKER_MODULE = "flowrail.hosts.worker"
+
+
+def undecided(catalog: Catalog, records: SessionRecords) -> list[Rule]:
+    decided = {*records.agent().selected, *records.schedule.chosen}
+    return [rule for rule in catalog.dynamic if rule.relevance and rule.name not in decided]
+
+
+def is_needed(scene: Scene) -> bool:
+    allowed = scene.config.relevance_enabled and not scene.workspace.rehearsal
+    return allowed and bool(undecided(scene.catalog, scene.records))
+
+
+def request_pass(scene: Scene) -> None:
+    if not is_needed(scene):
+        return
+    schedule, config = scene.records.schedule, scene.config
+    if schedule.is_capped(config):
+        if schedule.runs:
+            scene.tell_once(
+                f"the relevance pass has had its {schedule.runs} runs for this session. Patterns, "
+                "keywords and checkpoints go on, and /flow:reload-rules starts it again."
+            )
+        return
+    schedule.wanted = True
+    if not schedule.has_worker(config, scene.now):
+        schedule.renew_lease(config, scene.now)
+        arguments = [str(scene.project.root), scene.origin.session_id]
+        with suppress(OSError):  # The lease runs out, and the next signal tries again.
+            start_detached(WORKER_MODULE, arguments, scene.records.folder)
+
+
+def report_trouble(scene: Scene) -> None:
+    for run in scene.records.schedule.log:
+        if run["error"]:
+            scene.tell_once(
+                f"the relevance pass failed: {run['error']}. Patterns and keywords still select "
+                "rules. /flow:rules-status shows each run.",
+                topic="relevance failed",
+            )
+        if run["unknown"]:
+            scene.tell_once(
+                f"the relevance pass named unknown rules, which were ignored: "
+                f"{', '.join(run['unknown'])}.",
+                topic="relevance named unknown rules",
+            )
+
+
+def work(
+    workspace: Workspace, session_id: str, open_transcript: Callable[[str], Transcript]
+) -> None:
+    """Run passes, spaced out, until no signal is waiting."""
+    while True:
+        config = load_config(workspace.project)
+        with workspace.editing(session_id) as records:
+            schedule, now = records.schedule, time.time()
+            wait = schedule.seconds_to_wait(config, now)
+            # A trailing run for a client that has quit waits for the session to be resumed.
+            abandoned = schedule.runs > 0 and _has_quit(records.session.client_pid)
+            stopped = abandoned or schedule.is_capped(config) or not config.relevance_enabled
+            if stopped or not schedule.wanted:
+                schedule.lease_until = 0.0
+                return
+            schedule.renew_lease(config, now)
+            if not wait:
+                schedule.wanted, schedule.last_started = False, now
+        if wait:
+            time.sleep(min(wait, 1))
+        else:
+            transcript = open_transcript(records.session.transcript)
+            run_pass(workspace, session_id, transcript, config, config.relevance_model)
+
+
+def run_pass(
+    workspace: Workspace,
+    session_id: str,
+    transcript: Transcript,
+    config: Config,
+    model: str,
+    plan: str | None = None,
+) -> None:
+    """Ask the model, holding no lock. With a plan, even an empty one, it is a checkpoint."""
+    from flowrail.relevance.backends import BACKENDS, Request
+
+    before = workspace.records(session_id)
+    is_checkpoint, prompts = plan is not None, before.schedule.unjudged
+    rules = undecided(workspace.shelf.catalog(), before)
+    remarks, end = transcript.remarks_since(0 if is_checkpoint else before.schedule.watermark)
+    activity = digest([*remarks, *(Remark("user", prompt) for prompt in prompts)])
+    if not rules or not (activity or plan):
+        return
+    request = Request(
+        model=model,
+        question=question(rules, activity, plan or ""),
+        timeout_seconds=config.relevance_timeout_seconds,
+        folder=before.folder,
+        client_program=program_of(before.session.client_pid),
+    )
+    started, answer, error = time.time(), Answer([], []), ""
+    try:
+        answer = read_answer(BACKENDS[config.relevance_backend](request), rules)
+    except FlowError as failure:
+        error = str(failure).rstrip(".")
+    known = workspace.shelf.catalog().rules
+    run = Run(
+        at=started,
+        seconds=round(time.time() - started, 1),
+        model=model,
+        chosen=answer.chosen,
+        unknown=first_few([shorten(name, 40) for name in answer.unknown if name not in known], 5),
+        error=error,
+    )
+    with workspace.editing(session_id) as records:
+        schedule = records.schedule
+        schedule.record(run)
+        schedule.runs += not is_checkpoint
+        if not error:
+            schedule.watermark = end
+            schedule.unjudged = [prompt for prompt in schedule.unjudged if prompt not in prompts]
+
+
+def _has_quit(pid: int) -> bool:
+    import psutil
+
+    return bool(pid) and not psutil.pid_exists(pid)

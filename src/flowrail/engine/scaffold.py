@@ -1,0 +1,56 @@
+"""Setting a project up. Nothing that exists is ever overwritten."""
+
+import json
+from pathlib import Path
+
+from flowrail.config import SETTINGS, Config
+from flowrail.project import Project
+from flowrail.shipped import shipped
+from flowrail.storage import create_text
+from flowrail.text import count
+from flowrail.workflow.sessions import ensure_ignored
+
+DEVELOPER_FILE = ".claude/agents/flow-dev.md"
+
+
+def initialize(project: Project) -> str:
+    developer = (shipped("agents") / Path(DEVELOPER_FILE).name).read_text(encoding="utf-8")
+    files = {".flow/config.toml": _settings_template(), DEVELOPER_FILE: developer}
+    if not (project.flow / "archive").exists():
+        files[".flow/archive/.gitkeep"] = ""
+    for name in files:
+        project.confine((project.root / name).parent)
+    made = [".flow/.gitignore"] if ensure_ignored(project.flow) else []
+    made += adopt_shipped_rules(project)
+    made += [name for name, text in files.items() if create_text(project.root / name, text)]
+    if not made:
+        return "This project is already set up. Nothing changed."
+    advice = "Commit .flow/ and .claude/agents/ to share them."
+    if DEVELOPER_FILE in made:
+        advice += " Restart Claude Code to load the flow-dev agent."
+    return "\n".join([f"Set up {project.root}", *(f"  {name}" for name in made), advice])
+
+
+def adopt_shipped_rules(project: Project) -> list[str]:
+    """A team that has rules of its own may have deleted these on purpose, so they stay deleted."""
+    always, dynamic = (project.confine(project.flow / "rules" / k) for k in ("always", "dynamic"))
+    made = []
+    if not (always.is_dir() and any(always.iterdir())):
+        sources = list((shipped("rules") / "always").glob("*.md"))
+        for source in sources:
+            create_text(always / source.name, source.read_text(encoding="utf-8"))
+        made.append(f".flow/rules/always/ ({count(len(sources), 'rule')})")
+    if not dynamic.exists():
+        create_text(dynamic / ".gitkeep", "")
+        made.append(".flow/rules/dynamic/")
+    return made
+
+
+def _settings_template() -> str:
+    lines = ["# Flow's settings, at their defaults. Personal ones go in config.local.toml."]
+    for name in SETTINGS:
+        table, key = name.split(".")
+        if f"[{table}]" not in lines:
+            lines += ["", f"[{table}]"]
+        lines.append(f"# {key} = {json.dumps(getattr(Config(), f'{table}_{key}'))}")
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,52 @@
+"""A conversation begins, resumes, or loses its history."""
+
+from dataclasses import replace
+
+from flowrail.engine import forks
+from flowrail.engine.reminders import orient
+from flowrail.engine.scene import Scene
+from flowrail.events import SessionStarted
+from flowrail.storage import replace_text
+
+
+def on_session_started(scene: Scene, event: SessionStarted) -> None:
+    if event.source not in ("resume", "fork"):
+        scene.ledger.forget_sent()
+    if scene.origin.agent.id:
+        orient(scene)  # A subagent was compacted.
+        return
+    if event.source != "resume" or not scene.session.introduced:
+        forks.sign(scene)
+    previous = _take_over_client(scene)
+    if event.source == "clear" and previous not in ("", scene.origin.session_id):
+        _leave_task_open(scene, previous)
+    orient(scene)
+    if event.source == "fork" and not scene.standing.entry:
+        scene.session.forked_at = scene.now
+        forks.find_parent(scene, event.resumed_id)
+
+
+def _take_over_client(scene: Scene) -> str:
+    """Record which session the client runs now, and return the one it ran before."""
+    path = scene.workspace.state / "clients" / str(scene.origin.client_pid or 0)
+    path.parent.mkdir(exist_ok=True)
+    previous = path.read_text(encoding="utf-8") if path.exists() else ""
+    replace_text(path, scene.origin.session_id)
+    return previous
+
+
+def _leave_task_open(scene: Scene, previous_id: str) -> None:
+    """The cleared session keeps its phase, in case it is resumed, but gives up its claims."""
+    previous = scene.standing_of(previous_id, scene.workspace.records(previous_id).session.home)
+    if not (entry := previous.entry):
+        return
+    with previous.editing() as entries:
+        entries[previous_id] = replace(entry, focus=(), seen=0)
+    way_on = (
+        f"/flow:next {entry.task_file} takes it up again"
+        if previous.task_path.exists()
+        else "It has no written plan, so /resume or /flow:build is the way back"
+    )
+    message = f"Flow: the task {entry.task_file} was left open, and writes are unlocked. {way_on}."
+    scene.notices.append(message)
+    scene.notes.append(message)

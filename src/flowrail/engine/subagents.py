@@ -1,0 +1,87 @@
+"""A subagent starts with its parent's selection, plus what its own brief selects.
+
+The host gives the brief when the agent is requested and the id when it starts, and nothing that
+joins the two until later. They are paired in order, and the pairing is confirmed afterwards.
+"""
+
+import re
+
+from flowrail.engine.records import PendingBrief
+from flowrail.engine.reminders import orient
+from flowrail.engine.scene import Scene
+from flowrail.events import Brief, SubagentStarted, SubagentStopping
+from flowrail.rules.selection import by_keywords, by_paths, merge
+from flowrail.text import first_few
+
+DEVELOPER = "flow-dev"
+MAX_BRIEFS = 40
+MAX_PATHS_IN_A_BRIEF = 100
+
+_PATH_LIKE = re.compile(r"[\w\]]/|\w\.[A-Za-z]\w*$")
+
+
+def expect(scene: Scene, call_id: str, brief: Brief) -> None:
+    selection = by_keywords(scene.catalog, brief.text.replace(str(scene.project.root), ""))
+    words = dict.fromkeys(w.rstrip(".)").lstrip("(@") for w in re.split(r"[\s`'\",;:]", brief.text))
+    for path in [w for w in words if len(w) < 500 and _PATH_LIKE.search(w)][:MAX_PATHS_IN_A_BRIEF]:
+        merge(selection, by_paths(scene.catalog, scene.project.places(path, scene.origin.cwd)))
+    pending = PendingBrief(
+        call_id=call_id,
+        agent_type=brief.agent_type.lower(),
+        author=scene.origin.agent.id,
+        selection=selection,
+        state="waiting",
+    )
+    scene.session.briefs = [*scene.session.briefs, pending][-MAX_BRIEFS:]
+
+
+def end_batch(scene: Scene) -> None:
+    """A brief still waiting was refused, or belongs to a background agent that is slow to start."""
+    for brief in scene.session.briefs:
+        if brief["author"] == scene.origin.agent.id and brief["state"] == "waiting":
+            brief["state"] = "late"
+
+
+def on_started(scene: Scene, event: SubagentStarted) -> None:
+    scene.ledger.reviewed = False
+    if scene.ledger.sent:
+        return  # It is being resumed, and has its history.
+    own_type = scene.origin.agent.type.lower()
+    briefs = [brief for brief in scene.session.briefs if brief["agent_type"] == own_type]
+    in_order = [b for b in briefs if b["state"] == "waiting"] or [
+        b for b in reversed(briefs) if b["state"] == "late"
+    ]
+    parent = scene.records.agent(in_order[0]["author"] if in_order else "")
+    scene.select(parent.selected)
+    if in_order:
+        in_order[0]["state"] = "taken"
+        scene.select(in_order[0]["selection"])
+    if event.inherits_history:
+        scene.ledger.sent = {n: sent for n, sent in parent.sent.items() if n not in parent.unread}
+    scene.ledger.brief_unconfirmed = True
+    orient(scene)
+
+
+def confirm_brief(scene: Scene) -> None:
+    if not scene.ledger.brief_unconfirmed:
+        return
+    if call_id := scene.origin.transcript.call_that_started(scene.origin.agent.id):
+        scene.ledger.brief_unconfirmed = False
+        for brief in scene.session.briefs:
+            if brief["call_id"] == call_id:
+                scene.select(brief["selection"])
+
+
+def review_before_stopping(scene: Scene, event: SubagentStopping) -> str:
+    """Hold the developer agent once. Either flag alone would prevent a loop."""
+    if scene.origin.agent.type != DEVELOPER or event.already_held or scene.ledger.reviewed:
+        return ""
+    scene.ledger.reviewed = True
+    if not scene.ledger.sent:
+        return ""
+    return (
+        "Flow: before you finish, go over your changes against each rule you were given "
+        f"({', '.join(first_few(list(scene.ledger.sent), 40))}). Mend what breaks one. Then give "
+        "your whole report again, since only your last message is passed on, and name any rule "
+        "that you could not keep."
+    )

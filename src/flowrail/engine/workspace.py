@@ -1,0 +1,51 @@
+"""A project, with its rules and the place outside it where its sessions are remembered."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from flowrail.engine.records import SessionRecords, file_name
+from flowrail.project import FLOW_FOLDER, Project
+from flowrail.rules.catalog import Shelf
+from flowrail.storage import locked
+from flowrail.text import fingerprint
+from flowrail.workflow.sessions import FILE_NAME, Sessions
+
+
+def default_state_home() -> Path:
+    """Not the plugin's data folder, which the CLI cannot find and an uninstall deletes."""
+    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return Path(os.path.realpath(os.path.join(base, "flowrail")))
+
+
+class Workspace:
+    def __init__(self, project: Project, state_home: Path, rehearsal: bool = False) -> None:
+        self.project, self.state_home = project, state_home
+        self.rehearsal = rehearsal
+        """Nothing is written to the project, and no model is called."""
+        self.state = state_home / fingerprint(str(project.repository))
+        self.shelf = Shelf(project)
+
+    @classmethod
+    def around(cls, start: Path) -> "Workspace":
+        return cls(Project.around(start), default_state_home())
+
+    def sessions(self, root: Path) -> Sessions:
+        spare = self.state / f"spare-{fingerprint(str(root))}.json"
+        folder = self.state if self.rehearsal else root / FLOW_FOLDER
+        return Sessions(folder / FILE_NAME, spare)
+
+    def records(self, session_id: str) -> SessionRecords:
+        """For reading. Use `editing` to change them."""
+        return SessionRecords(self.state / "sessions" / file_name(session_id))
+
+    @contextmanager
+    def editing(self, session_id: str) -> Iterator[SessionRecords]:
+        records = self.records(session_id)
+        if not records.folder.is_dir():
+            self.state_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            records.folder.mkdir(parents=True, exist_ok=True)
+        with locked(records.folder / "lock"):
+            yield records
+            records.save()

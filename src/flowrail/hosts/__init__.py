@@ -1,0 +1,1 @@
+"""The only code that knows a host's JSON, and the transports that carry it."""

@@ -1,0 +1,39 @@
+"""One event on stdin, one reply on stdout: for SessionStart, and for when the engine is down."""
+
+import json
+import os
+import shlex
+import sys
+from contextlib import suppress
+
+from flowrail.engine.core import Engine
+from flowrail.errors import FlowError
+from flowrail.hosts import liveness
+from flowrail.hosts.claude_code import answer, project_start
+from flowrail.processes import module_command, module_environment
+
+
+def main() -> None:
+    pid = os.environ.get("CLAUDE_PID", "")
+    client_pid = int(pid) if pid.isdigit() else None
+    try:
+        payload = json.loads(sys.stdin.buffer.read())
+        reply = answer(Engine(project_start()), payload, client_pid)
+    except (FlowError, ValueError, RecursionError) as error:
+        # Status 1, because the host reads 2 as a refusal.
+        sys.exit(f"flowrail hook: stdin is not a hook input. {error}")
+    if payload["hook_event_name"] == "SessionStart":
+        liveness.drop_if_stale(client_pid)
+        _offer_cli()
+    print(json.dumps(reply))
+
+
+def _offer_cli() -> None:
+    """Give the agent's shell a `flowrail` that is this very copy, without touching its PATH."""
+    settings = module_environment()
+    if start := project_start():
+        settings["CLAUDE_PROJECT_DIR"] = str(start)
+    assignments = " ".join(f"{name}={shlex.quote(value)}" for name, value in settings.items())
+    function = f'flowrail() {{ {assignments} {shlex.join(module_command("flowrail"))} "$@"; }}\n'
+    with suppress(KeyError, OSError), open(os.environ["CLAUDE_ENV_FILE"], "ab") as file:
+        file.write(os.fsencode(function))

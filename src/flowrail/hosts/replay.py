@@ -1,0 +1,22 @@
+"""Recorded hook inputs, played through the real engine on scratch state."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from flowrail.engine.core import Engine
+from flowrail.errors import FlowError
+from flowrail.hosts.claude_code import Json, answer
+
+
+def replay(lines: Iterable[bytes], start: Path) -> Iterator[Json]:
+    with tempfile.TemporaryDirectory(prefix="flowrail-replay-") as scratch:
+        engine = Engine(start, scratch=Path(scratch))
+        for number, line in enumerate(lines, 1):
+            if not line.strip():
+                continue
+            try:
+                yield answer(engine, json.loads(line))
+            except (FlowError, ValueError, RecursionError) as error:
+                raise FlowError(f"Line {number} is not a hook input. {error}") from None

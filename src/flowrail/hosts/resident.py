@@ -1,0 +1,119 @@
+"""The resident engine: an MCP server on stdio, with one tool that only hooks call.
+
+The official package takes over a second to import, and this needs four of its methods.
+"""
+
+import json
+import os
+import signal
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from flowrail import __version__
+from flowrail.engine.core import Engine
+from flowrail.hosts import liveness
+from flowrail.hosts.claude_code import Json, answer, project_start
+
+PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32601, -32602
+
+
+class Server:
+    def __init__(self) -> None:
+        self._engine = Engine(project_start(), resident=True)
+        self._client_pid = os.getppid()
+        self._output = threading.Lock()
+        self._cancellations: dict[object, threading.Event] = {}
+
+    def serve(self) -> None:
+        with ExitStack() as connection:
+            for line in sys.stdin.buffer:
+                try:
+                    message = dict(json.loads(line))
+                except (ValueError, TypeError, RecursionError):
+                    self._fail(None, PARSE_ERROR, "Not a JSON object")
+                    continue
+                if message.get("method") == "notifications/initialized":
+                    connection.enter_context(liveness.announced(self._client_pid))
+                else:
+                    self._dispatch(message)
+
+    def _dispatch(self, message: Json) -> None:
+        request, params = message.get("id"), message.get("params") or {}
+        match message.get("method"):
+            case "notifications/cancelled":
+                with suppress(KeyError):
+                    self._cancellations[params["requestId"]].set()
+            case method if request is None or method is None:
+                pass
+            case "tools/call" if params.get("name") == "hook":
+                self._start_hook(request, params.get("arguments") or {})
+            case "tools/call":
+                self._fail(request, INVALID_PARAMS, "Unknown tool")
+            case "initialize":
+                wanted = params.get("protocolVersion")
+                result: Json = {
+                    "protocolVersion": wanted
+                    if wanted in PROTOCOL_VERSIONS
+                    else PROTOCOL_VERSIONS[0],
+                    "capabilities": {"tools": {}},
+                    "serverInfo": {"name": "flow", "version": __version__},
+                }
+                self._send(request, result=result)
+            case "tools/list":
+                self._send(request, result={"tools": []})  # Unlisted, it costs the model nothing.
+            case "ping":
+                self._send(request, result={})
+            case _:
+                self._fail(request, METHOD_NOT_FOUND, "Method not found")
+
+    def _start_hook(self, request: Any, arguments: Json) -> None:
+        if arguments.get("hook_event_name") != "UserPromptExpansion":
+            self._run_hook(request, arguments)
+            return
+        # A command may wait for a model, and background agents must not wait with it.
+        self._cancellations[request] = threading.Event()
+        threading.Thread(target=self._run_hook, args=(request, arguments)).start()
+
+    def _run_hook(self, request: Any, arguments: Json) -> None:
+        cancellation = self._cancellations.get(request)
+        try:
+            reply = answer(
+                self._engine,
+                _as_hook_input(arguments),
+                self._client_pid,
+                lambda: bool(cancellation and cancellation.is_set()),
+            )
+            text, is_error = json.dumps(reply), False
+        except Exception as error:
+            text, is_error = f"Flow could not read this event: {error}", True
+        self._cancellations.pop(request, None)
+        self._send(
+            request, result={"content": [{"type": "text", "text": text}], "isError": is_error}
+        )
+
+    def _fail(self, request: Any, code: int, message: str) -> None:
+        self._send(request, error={"code": code, "message": message})
+
+    def _send(self, request: Any, **outcome: Json) -> None:
+        line = json.dumps({"jsonrpc": "2.0", "id": request, **outcome}) + "\n"
+        with self._output:
+            sys.stdout.buffer.write(line.encode())
+            sys.stdout.buffer.flush()
+
+
+def _as_hook_input(arguments: Json) -> Json:
+    """The host fills in hooks.json's template with strings, so an object arrives as JSON."""
+    objects = {key: arguments.get(key) for key in ("tool_input", "tool_response")}
+    decoded = {
+        key: json.loads(text) for key, text in objects.items() if isinstance(text, str) and text
+    }
+    return arguments | decoded
+
+
+def main() -> None:
+    for number in signal.SIGTERM, signal.SIGINT:
+        signal.signal(number, lambda *_: sys.exit())  # Unwind, so that the marker is removed.
+    Server().serve()

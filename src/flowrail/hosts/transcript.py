@@ -1,0 +1,89 @@
+"""Claude Code's transcript: one JSON object a line, which may run to hundreds of megabytes."""
+
+import json
+import mmap
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flowrail.events import Remark
+
+MAX_TAIL_BYTES = 2_000_000
+
+# Turns in the user's role that the user did not write.
+HOST_TEXT = re.compile(
+    r"\s*<(task-notification|system-reminder|local-command-\w+|bash-std\w+|[\w-]+-message )"
+)
+_COMMAND = re.compile(r"<command-(?:name|args)>(.*?)(?:</command-|\Z)", re.DOTALL)
+# What a call is about. The content of files is left out.
+_TOPIC_ARGUMENTS = ("file_path", "notebook_path", "command", "pattern", "query", "description")
+
+
+@dataclass(frozen=True)
+class ClaudeTranscript:
+    path: str
+
+    def remarks_since(self, offset: int) -> tuple[list[Remark], int]:
+        try:
+            with open(self.path, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                start = max(offset if offset <= size else 0, size - MAX_TAIL_BYTES)
+                file.seek(start)
+                whole_lines = file.read(MAX_TAIL_BYTES).rpartition(b"\n")
+        except OSError:
+            return [], offset
+        rows = map(_row, whole_lines[0].split(b"\n"))
+        remarks = [remark for row in rows for remark in _remarks(row)]
+        return remarks, start + len(whole_lines[0]) + len(whole_lines[1])
+
+    def injected(self, phrase: str) -> Iterator[str]:
+        with (
+            suppress(OSError, ValueError),  # It is missing, or still empty.
+            open(self.path, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            end = len(data)
+            while (found := data.rfind(phrase.encode(), 0, end)) >= 0:
+                end = data.rfind(b"\n", 0, found) + 1
+                data.seek(end)
+                match _row(data.readline()):
+                    case {"attachment": {"type": "hook_additional_context", "content": [*texts]}}:
+                        yield from (text for text in texts if phrase in str(text))
+
+    def call_that_started(self, agent_id: str) -> str | None:
+        folder = Path(self.path.removesuffix(".jsonl"), "subagents")
+        with suppress(OSError):
+            return _row((folder / f"agent-{agent_id}.meta.json").read_bytes()).get("toolUseId")
+        return None
+
+
+def _row(line: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(row := json.loads(line), dict):
+            return row
+    return {}
+
+
+def _remarks(row: dict[str, Any]) -> Iterator[Remark]:
+    match row:
+        case {"isMeta": True} | {"isCompactSummary": True}:
+            return
+        case {"type": "user" | "assistant" as speaker, "message": {"content": content}}:
+            blocks = content if isinstance(content, list) else [{"type": "text", "text": content}]
+        case _:
+            return
+    for block in blocks:
+        match block:
+            case {"type": "text", "text": str(text)} if text.startswith("<command-"):
+                yield Remark(speaker, " ".join(_COMMAND.findall(text)))
+            case {"type": "text", "text": str(text)} if not HOST_TEXT.match(text):
+                yield Remark(speaker, text)
+            case {"type": "tool_use", "name": str(name), "input": dict(arguments)}:
+                # The lines after a command's first are mostly a file's content, in a heredoc.
+                topics = [str(arguments[key]) for key in _TOPIC_ARGUMENTS if key in arguments]
+                first_lines = (topic.partition("\n")[0] for topic in topics)
+                yield Remark("tool call", " ".join([name, *first_lines]))

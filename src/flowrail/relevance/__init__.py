@@ -1,0 +1,1 @@
+"""Asking a model which rules the work needs."""

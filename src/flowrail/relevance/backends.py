@@ -1,0 +1,102 @@
+"""Two ways to reach a model. Each runs in a child process, so a time limit always holds."""
+
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flowrail.errors import FlowError
+from flowrail.processes import module_command, module_environment
+from flowrail.redaction import redact
+from flowrail.relevance.question import INSTRUCTIONS
+from flowrail.text import shorten
+
+# They tie a process to the running session. The child is a stranger to it.
+_SESSION_VARIABLES = (
+    "CLAUDECODE",
+    "CLAUDE_PID",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_PLUGIN_",
+    "CLAUDE_CODE_CHILD_",
+    "CLAUDE_CODE_LAUNCHED_",
+    "CLAUDE_CODE_MESSAGING_",
+    "CLAUDE_CODE_SESSION_",
+    "CLAUDE_CODE_SSE_PORT",
+)
+_STATUSES = {429: "the model is rate-limited (429)", 529: "the model is overloaded (529)"}
+_STOP_REASONS = {"refusal": "the model refused", "max_tokens": "the model's answer was cut off"}
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    question: str
+    timeout_seconds: float
+    folder: Path
+    """Where the child runs: away from the project, whose files must not configure it."""
+    client_program: str
+
+
+def ask_claude(request: Request) -> str:
+    """Through the user's own client and login. Safe mode loads no plugin, so it cannot recur."""
+    on_path = shutil.which("claude") or ""
+    program = on_path if os.path.isabs(on_path) else request.client_program
+    if not program:
+        raise FlowError("`claude` is not on PATH")
+    command = [
+        *(program, "-p", "--safe-mode", "--no-session-persistence", "--tools", ""),
+        *("--model", request.model, "--system-prompt", INSTRUCTIONS, "--output-format", "json"),
+    ]
+    return _run(command, request, {"CLAUDE_CODE_MAX_RETRIES": "0"})
+
+
+def ask_api(request: Request) -> str:
+    command = [*module_command("flowrail.relevance.api_call"), request.model]
+    return _run(command, request, module_environment())
+
+
+BACKENDS: dict[str, Callable[[Request], str]] = {"claude": ask_claude, "api": ask_api}
+
+
+def _run(command: list[str], request: Request, settings: dict[str, str]) -> str:
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SESSION_VARIABLES)}
+    try:
+        done = subprocess.run(
+            command,
+            input=request.question,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            cwd=request.folder,
+            env=inherited | settings | {"FLOW_RELEVANCE": "off"},
+            timeout=request.timeout_seconds,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise FlowError(f"no answer came within {request.timeout_seconds:g} s") from None
+    except OSError as error:
+        raise FlowError(f"{command[0]} did not start: {error.strerror}") from None
+    outcome = _outcome(done.stdout)
+    cause = _STATUSES.get(outcome.get("api_error_status") or 0)
+    cause = cause or _STOP_REASONS.get(outcome.get("stop_reason") or "")
+    if not cause and (outcome.get("is_error") or "result" not in outcome):
+        said = outcome.get("result") or done.stderr[-2000:] or f"exit status {done.returncode}"
+        cause = shorten(redact(str(said)), 200)
+    if cause:
+        raise FlowError(cause)
+    return str(outcome["result"])
+
+
+def _outcome(output: str) -> dict[str, Any]:
+    """The client's result object. A user with `verbose` set gets it last in a list."""
+    with suppress(ValueError):
+        match json.loads(output):
+            case [*_, dict() as outcome] | (dict() as outcome):
+                return outcome
+    return {}
