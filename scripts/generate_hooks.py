@@ -1,0 +1,59 @@
+"""Print hooks/hooks.json, in which every event repeats the same template."""
+
+import json
+from typing import Any
+
+COMMON = (
+    *("hook_event_name", "session_id", "prompt_id", "transcript_path"),
+    *("cwd", "agent_id", "agent_type"),
+)
+TOOL = ("tool_name", "tool_input", "tool_use_id")
+EDITS = "Write|Edit|NotebookEdit"
+# Above the longest `relevance.timeout_seconds`.
+COMMAND_TIMEOUT = 180
+
+LAUNCH = 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/launch.sh" hook'
+ENGINE_IS_UP = (
+    '{ read -r pid <"${CLAUDE_PLUGIN_DATA}/engines/$CLAUDE_PID" && kill -0 "$pid"; } 2>/dev/null'
+)
+
+
+def engine(*fields: str) -> dict[str, Any]:
+    template = {field: f"${{{field}}}" for field in (*COMMON, *fields)}
+    return {"type": "mcp_tool", "server": "plugin:flow:engine", "tool": "hook", "input": template}
+
+
+def backstop(event: str) -> dict[str, Any]:
+    return {"type": "command", "command": f"{ENGINE_IS_UP} || exec {LAUNCH} {event}"}
+
+
+def group(*hooks: dict[str, Any], matcher: str = "", timeout: int = 0) -> dict[str, Any]:
+    timed = [hook | {"timeout": timeout} if timeout else hook for hook in hooks]
+    return {"matcher": matcher, "hooks": timed} if matcher else {"hooks": timed}
+
+
+def hooks() -> dict[str, Any]:
+    command = engine("command_name", "command_args", "prompt")
+    return {
+        "SessionStart": [group({"type": "command", "command": f"{LAUNCH} SessionStart"})],
+        "UserPromptSubmit": [group(engine("prompt"), backstop("UserPromptSubmit"))],
+        "UserPromptExpansion": [
+            group(
+                command, backstop("UserPromptExpansion"), matcher="^flow:", timeout=COMMAND_TIMEOUT
+            )
+        ],
+        "PreToolUse": [
+            group(engine(*TOOL)),
+            group(backstop("PreToolUse"), matcher=f"{EDITS}|Bash|PowerShell|Monitor"),
+        ],
+        "PostToolUse": [group(engine(*TOOL, "tool_response"), matcher=EDITS)],
+        "PostToolBatch": [group(engine())],
+        "SubagentStart": [group(engine(), backstop("SubagentStart"))],
+        "SubagentStop": [
+            group(engine("stop_hook_active"), backstop("SubagentStop"), matcher="flow-dev")
+        ],
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps({"hooks": hooks()}, indent=2))
