@@ -35,7 +35,7 @@ def text(words: str, **options: Any) -> Answer:
     return Answer(({"type": "text", "text": words},), **options)
 
 
-def tool(name: str, **arguments: Any) -> Answer:
+def tool(name: str, /, **arguments: Any) -> Answer:
     return Answer(({"type": "tool_use", "name": name, "input": arguments},), "tool_use")
 
 

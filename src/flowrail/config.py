@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import re
 import tomllib
@@ -15,7 +14,7 @@ from flowrail.project import Project
 from flowrail.storage import read_text
 from flowrail.text import did_you_mean
 
-FILES = ("config.toml", "config.local.toml")
+CONFIG_FILES = ("config.toml", "config.local.toml")
 MAX_BYTES = 100_000
 MAX_BROKEN_LINES = 20
 
@@ -78,7 +77,7 @@ _NO_MODEL_CALLS = {"relevance_enabled": False}
 def load_config(project: Project) -> Config:
     values: dict[str, Any] = {}
     problems: list[Problem] = []
-    for name in FILES:
+    for name in CONFIG_FILES:
         path, label = project.flow / name, f".flow/{name}"
         if not os.path.exists(path):
             continue
@@ -97,7 +96,6 @@ def load_config(project: Project) -> Config:
     return Config(**values, problems=tuple(problems))
 
 
-@functools.lru_cache(maxsize=8)
 def _parse(text: str, label: str) -> tuple[dict[str, Any], list[Problem]]:
     lines = text.split("\n")
     document, faults = _read_sound_lines(lines)

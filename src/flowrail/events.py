@@ -51,6 +51,8 @@ class ToolCall:
     """The values of its arguments."""
     reads: str | None = None
     writes: str | None = None
+    part: str = ""
+    """Which part of the file a write replaces. Empty for all of it."""
     command: str | None = None
     brief: Brief | None = None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from flowrail.errors import FlowError
@@ -30,7 +31,7 @@ class Project:
         checkout = checkout or root
         return cls(root, checkout, Path(_repository_of(str(checkout))))
 
-    @property
+    @cached_property
     def flow(self) -> Path:
         return self.root / FLOW_FOLDER
 
@@ -62,6 +63,8 @@ class Project:
     def _root_above(self, path: str) -> str | None:
         folder, below = path, None
         while folder != below:
+            if folder == str(self.checkout):
+                return str(self.root)
             # By identity, because a file system may ignore letter case.
             if _same(folder, self.checkout) or _same(_repository_of(folder), self.repository):
                 return os.path.join(folder, self.root.relative_to(self.checkout))

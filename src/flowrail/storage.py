@@ -1,10 +1,11 @@
 """Files that stay whole when processes race or die."""
 
-import dataclasses
+import functools
 import json
 import os
 import stat
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,11 +15,14 @@ from flowrail.errors import FlowError
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
+    from filelock import BaseFileLock
 
 Record = TypeVar("Record", bound="DataclassInstance")
 
 # The host lets a call through when its hook times out, so a wait has to end well before that.
 LOCK_WAIT_SECONDS = 10
+# A second edit this soon after the first may leave a file's times as they were.
+_CLOCK_GRAIN_NS = 2_000_000_000
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -60,10 +64,15 @@ def create_text(path: Path, text: str) -> bool:
 
 @contextmanager
 def locked(path: Path, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+    with _lock_at(path).acquire(timeout=wait_seconds, poll_interval=0.005):
+        yield
+
+
+@functools.lru_cache(maxsize=16)
+def _lock_at(path: Path) -> "BaseFileLock":
     from filelock import FileLock
 
-    with FileLock(path).acquire(timeout=wait_seconds, poll_interval=0.005):
-        yield
+    return FileLock(path)  # Each thread has its own hold on it.
 
 
 def is_locked(path: Path) -> bool:
@@ -72,6 +81,32 @@ def is_locked(path: Path) -> bool:
             return False
     except TimeoutError:
         return True
+
+
+class Watch:
+    """Tells cheaply that none of some files and folders has changed, appeared or gone."""
+
+    def __init__(self) -> None:
+        self._stamps: dict[str, tuple[int, ...] | None] = {}
+        self._is_settled = True
+
+    def add(self, path: str) -> None:
+        """Call this before reading the path, so that a change during the read is not missed."""
+        self._stamps[path] = stamp = _stamp(path)
+        if stamp and abs(time.time_ns() - stamp[0]) < _CLOCK_GRAIN_NS:
+            self._is_settled = False
+
+    def is_unchanged(self) -> bool:
+        stamps = self._stamps
+        return self._is_settled and list(map(_stamp, stamps)) == list(stamps.values())
+
+
+def _stamp(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
 
 
 class Records:
@@ -104,9 +139,9 @@ class Records:
     def _load(self, kind: type[Record], name: str) -> Record:
         record = kind()
         with suppress(FileNotFoundError, ValueError, AttributeError):
-            stored = json.loads((self.folder / f"{name}.json").read_bytes())
-            for field in dataclasses.fields(kind):
-                value = stored.get(field.name)
-                if isinstance(value, type(getattr(record, field.name))):
-                    setattr(record, field.name, value)
+            with open(f"{self.folder}/{name}.json", "rb", buffering=0) as file:
+                stored = json.loads(file.read())
+            for key, default in vars(record).items():
+                if isinstance(stored.get(key), type(default)):
+                    setattr(record, key, stored[key])
         return record

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flowrail.events import Action, ToolCall, Verdict
 
-_SESSIONS_FILE = re.compile(r"(^|/)\.flow/sessions\.json[^/]*(/|$)", re.IGNORECASE)
+_SESSIONS_FILE = re.compile(r"[/\\]\.flow[/\\]sessions\.json", re.IGNORECASE)
 _ONLY_READS = re.compile(
     r"\s*(cat|head|tail|grep|jq|ls|wc|stat|git (check-ignore|status|log|commit))\s[^\n;&|<>`$]*"
 )
@@ -21,8 +21,8 @@ _VERDICT = Verdict(
 def check_flow_state(call: ToolCall, cwd: Path, state_home: Path) -> Verdict | None:
     if call.writes is not None:
         written = os.path.join(cwd, os.path.expanduser(call.writes))
-        for path in Path(os.path.normpath(written)), Path(os.path.realpath(written)):
-            if _SESSIONS_FILE.search(path.as_posix()) or path.is_relative_to(state_home):
+        for path in os.path.normpath(written), os.path.realpath(written):
+            if _SESSIONS_FILE.search(path) or path.startswith(f"{state_home}{os.sep}"):
                 return _VERDICT
     if call.command and _names_state(call.command, cwd, state_home):
         return None if _ONLY_READS.fullmatch(call.command) else _VERDICT

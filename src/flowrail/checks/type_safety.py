@@ -118,12 +118,16 @@ def check_type_safety(edit: Edit, label: str) -> Verdict | None:
     added = Counter(map(str.strip, lines)) - Counter(map(str.strip, edit.before.split("\n")))
     if not any(map(language.hint.search, added)):
         return None
-    old = Counter((found.what, found.context) for found in _scan(edit.before, language))
+    findings = list(_scan(edit.after, language))
+    suspects = [found for found in findings if lines[found.line].strip() in added]
+    if not suspects:
+        return None
+    surplus = Counter(found[:2] for found in findings)
+    surplus.subtract(found[:2] for found in _scan(edit.before, language))
     new = []
-    # Untouched lines use up the old findings first, so that what remains is on added lines.
-    for found in sorted(_scan(edit.after, language), key=lambda f: lines[f.line].strip() in added):
-        old[found.what, found.context] -= 1
-        if old[found.what, found.context] < 0 and lines[found.line].strip() in added:
+    for found in reversed(suspects):
+        if surplus[found[:2]] > 0:
+            surplus[found[:2]] -= 1
             new.append((found.line, found.what))
     if not new:
         return None

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from flowrail.cli.common import here, show
-from flowrail.config import load_config
 from flowrail.engine import reports
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
@@ -28,7 +27,7 @@ SessionOption = Annotated[
 def status(session: SessionOption = "") -> None:
     """Show the rules, the settings, and where sessions stand in the workflow."""
     workspace = here()
-    config, catalog = load_config(workspace.project), workspace.shelf.catalog()
+    config, catalog = workspace.config(), workspace.shelf.catalog()
     show(
         f"Project: {workspace.project.root}",
         reports.rule_count(catalog),
@@ -74,4 +73,4 @@ def _standing(workspace: Workspace, wanted: str) -> Standing:
         raise FlowError(f"Choose a session with --session: {', '.join(matches)}")
     session_id = matches[0] if matches else wanted
     home = workspace.records(session_id).session.home
-    return Standing(workspace, session_id, home, Path.cwd(), load_config(workspace.project))
+    return Standing(workspace, session_id, home, Path.cwd(), workspace.config())

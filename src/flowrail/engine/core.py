@@ -1,11 +1,12 @@
 """The one function behind every transport: an event goes in, and a reply comes out."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from flowrail.engine import commands, delivery, forks, relevance, reports, subagents, tools
 from flowrail.engine.failures import Failures
-from flowrail.engine.prompts import on_prompt
+from flowrail.engine.prompts import on_prompt, recall
 from flowrail.engine.scene import Scene
 from flowrail.engine.session_start import on_session_started
 from flowrail.engine.workspace import Workspace, default_state_home
@@ -36,12 +37,14 @@ class Engine:
         """`start` is where the client started. With `scratch`, it only rehearses, in there."""
         self._start, self._resident, self._scratch = start, resident, scratch
         self._state_home = scratch or default_state_home()
-        self._workspaces: dict[Project, Workspace] = {}
+        self._workspaces: dict[Path, Workspace] = {}
         self._failures = Failures()
 
     def handle(self, event: Event, is_cancelled: Callable[[], bool] = lambda: False) -> Reply:
         workspace = self._workspace(event.origin.cwd)
         try:
+            if isinstance(event, FileEdited):
+                return Reply(context=str(tools.review_edit(workspace, event) or ""))
             if isinstance(event, CommandTyped):
                 self._pass_checkpoint(workspace, event)
                 if is_cancelled():
@@ -53,10 +56,14 @@ class Engine:
             return self._failures.reply(workspace, event, error)
 
     def _workspace(self, cwd: Path) -> Workspace:
-        project = Project.around(self._start or cwd)
-        if project not in self._workspaces:
-            self._workspaces[project] = Workspace(project, self._state_home, bool(self._scratch))
-        return self._workspaces[project]
+        start = self._start or cwd
+        known = self._workspaces.get(start)
+        # Until there is a `.flow/`, one may appear in another folder and move the root.
+        if not (known and os.path.isdir(known.project.flow)):
+            project = Project.around(start)
+            if not known or known.project != project:
+                self._workspaces[start] = Workspace(project, self._state_home, bool(self._scratch))
+        return self._workspaces[start]
 
     def _pass_checkpoint(self, workspace: Workspace, event: CommandTyped) -> None:
         """This comes before the move, so that a user who interrupts it has changed nothing."""
@@ -87,12 +94,11 @@ def _play(scene: Scene, event: Event) -> Reply:
     forks.find_parent(scene)
     subagents.confirm_brief(scene)
     scene.standing.keep_alive()
+    recall(scene)
     verdict = None
     match event:
         case ToolRequested():
             verdict = tools.on_tool_requested(scene, event)
-        case FileEdited():
-            tools.on_file_edited(scene, event)
         case BatchFinished():
             subagents.end_batch(scene)
         case SessionStarted():
@@ -108,7 +114,7 @@ def _play(scene: Scene, event: Event) -> Reply:
         case SubagentStopping():
             return Reply(refusal=subagents.review_before_stopping(scene, event))
     context = delivery.context(scene)
-    if not isinstance(event, ToolRequested | FileEdited):
+    if not isinstance(event, ToolRequested):
         scene.ledger.mark_read()  # The model reads all that was sent before it acts again.
     _report_trouble(scene)
     return Reply(context, "\n".join(scene.notices), refusal=str(verdict or ""))

@@ -27,9 +27,10 @@ def context(scene: Scene) -> str:
 
 def hold_for_rules(scene: Scene, call: ToolCall, picks: Selection) -> Verdict | None:
     """Refuse a write that was composed without its rules. Context would arrive after it ran."""
-    ledger, attempt = scene.ledger, fingerprint(call.text)
+    ledger, attempt = scene.ledger, fingerprint(f"{call.writes} {call.part}")
     if not scene.resident and attempt in ledger.refused:
-        # Without the resident engine nothing reports a batch's end, but a retry implies it.
+        # Without the resident engine nothing reports a batch's end. But no batch replaces the
+        # same text twice, so this is a retry.
         ledger.mark_read()
     names = sorted(picks, key=lambda name: -picks[name]["specificity"])
     unread = [

@@ -23,10 +23,18 @@ def on_prompt(scene: Scene, event: PromptSubmitted) -> None:
         relevance.request_pass(scene)
 
 
-def listen(scene: Scene, text: str) -> None:
-    """Select by the user's words. The recent ones count again, for rules added since."""
+def recall(scene: Scene) -> None:
+    """What the user said lately also counts for keywords that were added since."""
     session = scene.session
-    scene.select(by_keywords(scene.catalog, " | ".join([*session.recent_prompts, text])))
+    if not scene.origin.agent.id and session.keywords_version != scene.catalog.keywords_version:
+        session.keywords_version = scene.catalog.keywords_version
+        for prompt in session.recent_prompts:
+            scene.select(by_keywords(scene.catalog, prompt))
+
+
+def listen(scene: Scene, text: str) -> None:
+    session = scene.session
+    scene.select(by_keywords(scene.catalog, text))
     # The host attaches an @file without any tool call.
     for quoted, bare in _MENTION.findall(text)[:MAX_MENTIONS]:
         path = quoted or bare.rstrip(".,;:!?)")

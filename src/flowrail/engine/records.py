@@ -32,6 +32,7 @@ class Session:
     forked_at: float = 0.0
     """Set for as long as it is a fork whose parent is unknown."""
     recent_prompts: list[str] = field(default_factory=list)
+    keywords_version: str = ""
     briefs: list[PendingBrief] = field(default_factory=list)
     told: list[str] = field(default_factory=list)
     handled: dict[str, bool] = field(default_factory=dict)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from flowrail.config import Config, load_config
+from flowrail.config import Config
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
@@ -70,7 +70,7 @@ def work(
 ) -> None:
     """Run passes, spaced out, until no signal is waiting."""
     while True:
-        config = load_config(workspace.project)
+        config = workspace.config()
         with workspace.editing(session_id) as records:
             schedule, now = records.schedule, time.time()
             wait = schedule.seconds_to_wait(config, now)

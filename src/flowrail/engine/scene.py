@@ -2,7 +2,6 @@
 
 import time
 
-from flowrail.config import load_config
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
@@ -19,7 +18,7 @@ class Scene:
         self.resident = resident
         self.now = time.time()
         self.project = workspace.project
-        self.config = load_config(self.project)
+        self.config = workspace.config()
         self.catalog = workspace.shelf.catalog()
         self.session = records.session
         self.ledger = records.agent(origin.agent.id)

@@ -51,11 +51,12 @@ def run_checks(
     return verdict
 
 
-def on_file_edited(scene: Scene, event: FileEdited) -> None:
-    places = scene.project.places(event.edit.path, scene.origin.cwd)
-    if places and scene.config.checks_type_safety:
-        verdict = check_type_safety(event.edit, places[0])
-        scene.notes += [str(verdict)] if verdict else []
+def review_edit(workspace: Workspace, event: FileEdited) -> Verdict | None:
+    """Needs nothing of the session. Rules that are due follow at once, when the batch ends."""
+    places = workspace.project.places(event.edit.path, event.origin.cwd)
+    if places and workspace.config().checks_type_safety:
+        return check_type_safety(event.edit, places[0])
+    return None
 
 
 def _may_inherit_a_lock(scene: Scene) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from flowrail.config import CONFIG_FILES, Config, load_config
 from flowrail.engine.records import SessionRecords, file_name
 from flowrail.project import FLOW_FOLDER, Project
 from flowrail.rules.catalog import Shelf
-from flowrail.storage import locked
+from flowrail.storage import Watch, locked
 from flowrail.text import fingerprint
 from flowrail.workflow.sessions import FILE_NAME, Sessions
 
@@ -26,10 +27,19 @@ class Workspace:
         """Nothing is written to the project, and no model is called."""
         self.state = state_home / fingerprint(str(project.repository))
         self.shelf = Shelf(project)
+        self._config: tuple[Watch, Config] | None = None
 
     @classmethod
     def around(cls, start: Path) -> "Workspace":
         return cls(Project.around(start), default_state_home())
+
+    def config(self) -> Config:
+        if not (self._config and self._config[0].is_unchanged()):
+            watch = Watch()
+            for name in CONFIG_FILES:
+                watch.add(str(self.project.flow / name))
+            self._config = watch, load_config(self.project)
+        return self._config[1]
 
     def sessions(self, root: Path) -> Sessions:
         spare = self.state / f"spare-{fingerprint(str(root))}.json"

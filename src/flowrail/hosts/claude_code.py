@@ -134,6 +134,7 @@ def _tool_call(payload: Json) -> ToolCall:
         text=" | ".join(_strings(arguments)),
         reads=_path(reads) or None,
         writes=_path(_text(arguments, _WRITES.get(tool, ""))) or None,
+        part=_text(arguments, "old_string") or _text(arguments, "cell_id"),
         command=_text(arguments, "command") if tool in _SHELLS else None,
         brief=Brief(agent_type, _text(arguments, "prompt")) if tool in ("Agent", "Task") else None,
     )

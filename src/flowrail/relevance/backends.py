@@ -87,7 +87,8 @@ def _run(command: list[str], request: Request, settings: dict[str, str]) -> str:
     cause = cause or _STOP_REASONS.get(outcome.get("stop_reason") or "")
     if not cause and (outcome.get("is_error") or "result" not in outcome):
         said = outcome.get("result") or done.stderr[-2000:] or f"exit status {done.returncode}"
-        cause = shorten(redact(str(said)), 200)
+        is_cut_off = "output token maximum" in str(said)  # The client turns that into an error.
+        cause = _STOP_REASONS["max_tokens"] if is_cut_off else shorten(redact(str(said)), 200)
     if cause:
         raise FlowError(cause)
     return str(outcome["result"])

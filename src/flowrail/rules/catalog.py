@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,14 +15,12 @@ from flowrail.rules.keywords import KeywordIndex
 from flowrail.rules.parsing import parse_rule
 from flowrail.rules.rule import Rule
 from flowrail.shipped import shipped
-from flowrail.storage import read_text
+from flowrail.storage import Watch, read_text
+from flowrail.text import fingerprint
 
 MAX_RULE_BYTES = 200_000
 KINDS = ("always", "dynamic")
 SUFFIXES = (".instructions.md", ".mdc", ".md")
-
-# A second edit this soon after the first may leave the file's times as they were.
-_CLOCK_GRAIN_NS = 2_000_000_000
 
 
 @dataclass(frozen=True)
@@ -49,44 +46,47 @@ class Catalog:
         return found
 
     @cached_property
+    def keywords_version(self) -> str:
+        return fingerprint(repr([(rule.name, rule.keywords) for rule in self.dynamic]))
+
+    @cached_property
     def keywords(self) -> KeywordIndex:
         return KeywordIndex(self.by_keyword)
 
 
 class _File(NamedTuple):
-    stamp: tuple[int, ...] | None
     text: str | None
     rule: Rule | None
     problems: list[Problem]
 
 
 class Shelf:
-    """Looks at every rule file on each use, and reads only those that changed."""
+    """Reads the rules again whenever a file has changed, and parses only the files that have."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._files: dict[str, _File] = {}
-        self._catalog: Catalog | None = None
+        self._latest: tuple[Watch, Catalog] | None = None
 
     def catalog(self) -> Catalog:
-        own = self._project.flow / "rules"
+        if self._latest and self._latest[0].is_unchanged():
+            return self._latest[1]
+        own, watch = self._project.flow / "rules", Watch()
+        watch.add(str(own))
         is_shipped = not os.path.isdir(own)
         folder = shipped("rules") if is_shipped else own
-        settled = time.time_ns() - _CLOCK_GRAIN_NS
         files = {
-            path: self._look_at(path, kind, is_shipped, settled)
+            path: self._load(Path(path), kind, is_shipped)
             for kind in KINDS
-            for path in self._walk(os.path.join(folder, kind), is_shipped, set())
+            for path in self._walk(os.path.join(folder, kind), is_shipped, watch, set())
         }
-        changed = files.keys() != self._files.keys() or any(
-            file.problems is not self._files[path].problems for path, file in files.items()
-        )
-        if changed or not self._catalog or self._catalog.is_shipped != is_shipped:
-            self._catalog = _gather(files, is_shipped)
-        self._files = files
-        return self._catalog
+        is_same = self._latest and files == self._files and self._latest[1].is_shipped == is_shipped
+        catalog = self._latest[1] if self._latest and is_same else _gather(files, is_shipped)
+        self._files, self._latest = files, (watch, catalog)
+        return catalog
 
-    def _walk(self, folder: str, trusted: bool, visited: set[str]) -> Iterator[str]:
+    def _walk(self, folder: str, trusted: bool, watch: Watch, visited: set[str]) -> Iterator[str]:
+        watch.add(folder)
         real = os.path.realpath(folder)
         if real in visited or not os.path.isdir(real):
             return
@@ -96,46 +96,39 @@ class Shelf:
                 self._project.confine(Path(folder))
             entries = list(os.scandir(folder))
         except (FlowError, OSError):
-            yield folder  # Reading it fails in the same way, which reports it.
+            yield folder  # Reading it fails too, which reports it.
             return
         for entry in entries:
             name = entry.name.lower()
             if name.startswith(".") or name == "readme.md":
                 continue
             if name.endswith(SUFFIXES):
+                watch.add(entry.path)
                 yield entry.path
             elif entry.is_dir():
-                yield from self._walk(entry.path, trusted, visited)
+                yield from self._walk(entry.path, trusted, watch, visited)
 
-    def _look_at(self, path: str, kind: str, trusted: bool, settled: int) -> _File:
-        known, stamp = self._files.get(path), None
+    def _load(self, path: Path, kind: str, trusted: bool) -> _File:
         try:
-            status = os.stat(path)
-            if status.st_ctime_ns < settled:
-                stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-            if known and stamp and known.stamp == stamp:
-                return known
-            text = self._read(Path(path), trusted)
+            text = self._read(path, trusted)
         except (FlowError, OSError) as error:
             cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-            problems = [Problem(self._project.label(Path(path)), 1, f"{cause} It is not used.")]
-            is_known = known and known.problems == problems
-            return known if known and is_known else _File(None, None, None, problems)
-        if known and known.text == text:
-            return known._replace(stamp=stamp)
-        label = self._project.label(Path(path))
-        return _File(stamp, text, *parse_rule(_name_of(path), label, text, kind == "always"))
+            return _File(None, None, [Problem(self._project.label(path), 1, f"{cause} It is off.")])
+        if (known := self._files.get(str(path))) and known.text == text:
+            return known
+        name, label = _name_of(path.name), self._project.label(path)
+        return _File(text, *parse_rule(name, label, text, always=kind == "always"))
 
     def _read(self, path: Path, trusted: bool) -> str:
-        if not trusted:
-            self._project.confine(path)
-            if path.is_symlink() and not path.resolve().name.lower().endswith(SUFFIXES):
+        # A plain file lies in a folder that the walk has already confined.
+        if not trusted and (path.is_symlink() or path.is_dir()):
+            target = os.path.realpath(self._project.confine(path))
+            if not target.lower().endswith(SUFFIXES) and os.path.isfile(target):
                 raise FlowError("This is a link to a file that is not Markdown.")
         return read_text(path, MAX_RULE_BYTES)
 
 
-def _name_of(path: str) -> str:
-    name = os.path.basename(path)
+def _name_of(name: str) -> str:
     return next(name[: -len(suffix)] for suffix in SUFFIXES if name.lower().endswith(suffix))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from flowrail.errors import FlowError
 
@@ -18,11 +19,16 @@ _WINDOWS_SEPARATOR = re.compile(r"\\(?=\w|\*\*|\*\.)")
 
 @dataclass(frozen=True)
 class Glob:
-    pattern: str
     includes: bool
-    regex: re.Pattern[str]
+    expression: str
+    landmark: str
+    """Text that every matching path holds. Most globs fail on it, and are never compiled."""
     specificity: int
     """How many of its characters are literal. A catch-all has none."""
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.expression)
 
 
 def compile_pattern(pattern: str) -> list[Glob]:
@@ -41,11 +47,13 @@ def compile_pattern(pattern: str) -> list[Glob]:
         specificity = len(re.sub(r"[*?/.]", "", plain))
         for reading in _readings(re.sub(r"^\./", "/", plain)):
             try:
-                regex = GitIgnoreBasicPattern(reading).regex
+                expression, _ = GitIgnoreBasicPattern.pattern_to_regex(reading)
+                if expression and "[" in reading:
+                    re.compile(expression)  # A range such as [z-a] only fails here.
             except (ValueError, re.error):
                 continue
-            if regex is not None:
-                globs.append(Glob(pattern, includes, regex, specificity))
+            if expression:
+                globs.append(Glob(includes, expression, _landmark(reading), specificity))
     if not globs:
         raise FlowError("It is not a gitignore pattern.")
     return globs
@@ -55,7 +63,7 @@ def best_match(globs: Sequence[Glob], path: str) -> Glob | None:
     """The most specific glob that selects the path. A negation undoes those before it."""
     best = None
     for glob in globs:
-        if not glob.regex.search(path):
+        if glob.landmark not in path or not glob.regex.search(path):
             continue
         if not glob.includes:
             best = None
@@ -69,6 +77,10 @@ def _readings(pattern: str) -> Iterator[str]:
     if _BRACKETS.search(pattern) and "\\" not in pattern:
         yield _escape_brackets(pattern)
     yield _ROUTE_FOLDER.sub(lambda folder: _escape_brackets(folder[0]), pattern)
+
+
+def _landmark(pattern: str) -> str:
+    return max(re.split(r"[*?/\\\s]", pattern.partition("[")[0]), key=len)
 
 
 def _escape_brackets(text: str) -> str:

@@ -15,7 +15,7 @@ _KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
 _ITEM_LINE = re.compile(r"\s*-\s+(.*)")
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
 _QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*(?:#.*)?")
-_LIST_PIECE = re.compile(rf"{_QUOTED}|.")
+_LIST_PIECE = re.compile(rf"(?<![^\s,])(?:{_QUOTED})|.")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$")
 
 

@@ -38,7 +38,7 @@ class KeywordIndex:
         if not (self._by_word or self._by_substring):
             return set()
         mixed_case = (token for token in set(text.split()) if token[1:] != token[1:].lower())
-        identifiers = (_HUMP.sub(" ", _ONE_WORD.sub(" ", token)) for token in mixed_case)
+        identifiers = map(_split_identifier, mixed_case)
         folded = _fold(" | ".join([text, *identifiers]))
         words = set(_words().findall(" ".join(set(folded.split()))))
         likely = {
@@ -46,6 +46,10 @@ class KeywordIndex:
         }
         likely |= {keyword for start, keyword in self._by_substring if start in folded}
         return {keyword for keyword in likely if _occurs(keyword, folded)}
+
+
+def _split_identifier(token: str) -> str:
+    return _HUMP.sub(" ", _ONE_WORD.sub(lambda name: name[0].capitalize(), token))
 
 
 def _fold(text: str) -> str:

@@ -1,0 +1,64 @@
+import asyncio
+import json
+import os
+import subprocess
+import sys
+
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+from rig.model import SIDE, text
+from tests.support import eventually
+
+ENGINE = [sys.executable, "-m", "flowrail", "engine"]
+
+
+def test_the_official_client_can_talk_to_it(repo):
+    env = os.environ | {"CLAUDE_PROJECT_DIR": str(repo.root)}
+    server = StdioServerParameters(command=ENGINE[0], args=ENGINE[1:], env=env)
+    write = json.dumps({"file_path": str(repo / ".flow/SESSIONS.json")})
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": write}
+
+    async def talk():
+        async with stdio_client(server) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            listed = await session.list_tools()
+            return (
+                listed,
+                await session.call_tool("hook", {}),
+                await session.call_tool("hook", event),
+            )
+
+    listed, malformed, answered = asyncio.run(talk())
+    assert listed.tools == []
+    assert malformed.is_error
+    assert '"permissionDecision": "deny"' in answered.content[0].text
+
+
+def test_a_checkpoint_holds_up_no_other_event_and_can_be_cancelled(repo, chat, model):
+    chat.reach("planned")
+    repo.rule("money", "relevance: Money")
+    model.side_answer = text('{"rules": []}', delay=1)
+    env = os.environ | {
+        "FLOW_RELEVANCE": "api",
+        "ANTHROPIC_BASE_URL": model.url,
+        "ANTHROPIC_API_KEY": "scripted",
+    }
+
+    def send(**message):
+        print(json.dumps(message), file=engine.stdin, flush=True)
+
+    def hook(number, name, **fields):
+        arguments = chat.fields | fields | {"hook_event_name": name}
+        send(id=number, method="tools/call", params={"name": "hook", "arguments": arguments})
+
+    pipe = subprocess.PIPE
+    with subprocess.Popen(ENGINE, env=env, stdin=pipe, stdout=pipe, text=True) as engine:
+        hook(1, "UserPromptExpansion", command_name="flow:implement")
+        print("not json", file=engine.stdin)
+        hook(2, "PostToolBatch")
+        send(method="notifications/cancelled", params={"requestId": 1})
+        eventually(lambda: model.received(SIDE))
+        replies = engine.communicate()[0].splitlines()
+    assert [json.loads(reply)["id"] for reply in replies] == [None, 2, 1]
+    assert chat.entry["phase"] == "planned"

@@ -1,0 +1,51 @@
+"""Files that have to agree with each other."""
+
+import json
+import re
+import subprocess
+import sys
+import tomllib
+
+import frontmatter
+
+from flowrail import __version__
+from flowrail.config import SETTINGS
+from flowrail.engine.commands import NAMES
+from rig.client import PLUGIN
+
+
+def read(name):
+    return (PLUGIN / name).read_text(encoding="utf-8")
+
+
+def test_hooks_json_is_what_its_generator_prints():
+    generated = subprocess.check_output([sys.executable, PLUGIN / "scripts/generate_hooks.py"])
+    assert read("hooks/hooks.json") == generated.decode()
+
+
+def test_the_plugin_and_the_package_have_one_version():
+    assert json.loads(read(".claude-plugin/plugin.json"))["version"] == __version__
+
+
+def test_every_command_has_a_file_that_only_the_user_can_invoke():
+    paths = [*PLUGIN.glob("skills/*/SKILL.md"), *PLUGIN.glob("commands/*.md")]
+    posts = [frontmatter.load(path) for path in paths]
+    assert sorted(post["name"] for post in posts) == sorted(NAMES)
+    assert all(post["disable-model-invocation"] is True for post in posts)
+
+
+def test_tests_run_on_the_versions_that_the_launcher_installs():
+    def pins(name):
+        return set(re.findall(r"(?m)^[\w-]+==\S+", read(name)))
+
+    locked = pins("hooks/requirements.txt")
+    assert locked <= pins("requirements-dev.txt")
+    for dependency in tomllib.loads(read("pyproject.toml"))["project"]["dependencies"]:
+        assert any(
+            pin.startswith(dependency.replace(">", "=").split("=")[0] + "==") for pin in locked
+        )
+
+
+def test_the_manual_names_every_setting_and_command():
+    assert [name for name in SETTINGS if f"`{name}`" not in read("docs/configuration.md")] == []
+    assert [name for name in NAMES if f"`/flow:{name}" not in read("docs/commands.md")] == []
