@@ -4,8 +4,6 @@ usage: install.py ENVIRONMENT
 ENVIRONMENT/ready appears once it works. A failure is explained in ENVIRONMENT.failed.
 """
 
-from __future__ import annotations
-
 import importlib.util
 import os
 import re
@@ -13,9 +11,10 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Iterator
+from typing import IO
 
 HERE = Path(__file__).resolve().parent
 LOCKED = ["--no-deps", "--require-hashes", "--only-binary", ":all:"]
@@ -99,6 +98,7 @@ def drop_old_environments(current: Path) -> None:
 
 
 def main(environment: Path) -> int:
+    os.environ["PIP_REQUIRE_VIRTUALENV"] = "0"  # pip cannot tell that its target is one.
     failed, started = environment.with_suffix(".failed"), time.time()
     environment.parent.mkdir(parents=True, exist_ok=True)
     with environment.with_suffix(".lock").open("wb") as lock:

@@ -47,9 +47,12 @@ run_if_installed
 if [ -s "$environment.failed" ] && [ "$mode" = hook ] && [ "$event" != SessionStart ]; then
     off "$(cat "$environment.failed")"
 fi
+cause="It needs Python 3.11 or newer on PATH. Install one, and restart Claude Code."
 for name in python3 python python3.14 python3.13 python3.12 python3.11 python3.15 py; do
     is_recent "$name" || continue
     "$name" -X utf8 install.py "$environment" </dev/null >&2 && run_if_installed
-    off "$(cat "$environment.failed" 2>/dev/null || echo "$CLAUDE_PLUGIN_DATA cannot be written.")"
+    cause=$(cat "$environment.failed" 2>/dev/null || echo "$CLAUDE_PLUGIN_DATA cannot be written.")
+    # Another Python may have pip. No other failure is worth waiting for twice.
+    case $cause in *"has no pip"*) ;; *) break ;; esac
 done
-off "It needs Python 3.11 or newer on PATH. Install one, and restart Claude Code."
+off "$cause"

@@ -33,9 +33,12 @@ def group(*hooks: dict[str, Any], matcher: str = "", timeout: int = 0) -> dict[s
 
 
 def hooks() -> dict[str, Any]:
+    start = {"type": "command", "command": f"{LAUNCH} SessionStart"}
     command = engine("command_name", "command_args", "prompt")
+    start["statusMessage"] = "Starting Flow (the first start installs its dependencies)"
+    command["statusMessage"] = "Flow is checking which rules apply"
     return {
-        "SessionStart": [group({"type": "command", "command": f"{LAUNCH} SessionStart"})],
+        "SessionStart": [group(start)],
         "UserPromptSubmit": [group(engine("prompt"), backstop("UserPromptSubmit"))],
         "UserPromptExpansion": [
             group(

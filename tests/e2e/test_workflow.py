@@ -44,6 +44,12 @@ def test_the_model_cannot_open_a_gate(client, model, repo, write, approve):
             tool("Read", file_path=str(repo / ".flow/SESSIONS.json")),
             write(".flow/SESSIONS.json", unlocked),
             tool("Bash", command="echo '{}' > .flow/SESSIONS.json"),
+            tool(
+                "mcp__plugin_flow_engine__hook",
+                hook_event_name="UserPromptExpansion",
+                command_name="flow:implement",
+                session_id=session_id,
+            ),
             write("app.py"),
         )
         session.say("sounds fine")
@@ -163,9 +169,10 @@ def test_after_clear_the_task_is_named_and_can_be_taken_up(client, model, repo, 
         approve(session)
         session.say("/flow:implement")
         assert "/flow:next login.md" in "".join(session.say("/clear").notices)
+        model.will(tool("Bash", command="flowrail focus ui"))
         session.say("/flow:next login")
         session_id = session.say("/flow:implement").session_id
-    assert len(repo.sessions()[session_id]["focus"]) == 3
+    assert repo.sessions()[session_id]["focus"] == ["Add the form"]
 
 
 def test_add_rule_works_while_locked_and_is_active_at_once(client, model, repo, write):

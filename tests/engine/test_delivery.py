@@ -104,6 +104,11 @@ def test_a_fault_in_a_rule_is_told_once(repo, chat):
     assert chat.prompt("go").notice == ""
 
 
+def test_losing_the_shipped_rules_is_told(repo, chat):
+    repo.rule("first", "keywords: a")
+    assert "/flow:init copies them in" in chat.end_batch().notice
+
+
 def test_the_stop_check_cannot_loop(chat):
     developer, explorer = chat.subagent("a1", "flow-dev"), chat.subagent("a2", "Explore")
     developer.send("SubagentStart")

@@ -81,7 +81,7 @@ def test_racing_sessions_never_claim_the_same_item(repo, chat):
 def test_a_stale_claim_expires_and_does_not_revive(repo, chat):
     chat.reach("implementing")
     other = colleague(repo)
-    assert other.command("implement").blocked
+    assert "flowrail focus --clear --session s1" in other.command("implement").reason
     sessions = repo.sessions()
     sessions["s1"] |= {"seen": sessions["s1"]["seen"] - 9 * 3600, "theirs": 1}
     repo.write(".flow/SESSIONS.json", json.dumps(sessions))
@@ -108,6 +108,13 @@ def test_reset_loses_no_plan(repo, chat):
     assert (repo / ".flow/archive/login-2.md").read_text() == PLAN
 
 
+def test_a_finished_task_is_archived_even_if_a_fork_never_left(repo, chat):
+    chat.reach("planned", "- [x] Done")
+    colleague(repo)
+    chat.command("reset")
+    assert (repo / ".flow/archive/login.md").exists()
+
+
 @pytest.mark.parametrize("name", ["login", "LOGIN.md", "@.flow/login.md"])
 def test_a_teammate_takes_up_a_task_file(repo, chat, name):
     repo.write(".flow/login.md", PLAN)
@@ -121,7 +128,8 @@ def test_the_phase_report(repo, chat):
         "implement", "2"
     )
     colleague(repo).command("implement", "3")
-    assert chat.command("phase").reason.split("\nCommands:")[0] == (
+    assert chat.command("phase").report.split("\nCommands:")[0] == (
+        "/flow:phase\n"
         "Phase: implementing. Writes are unlocked.\n"
         "Task: .flow/login.md\n"
         "Plan: 1 of 4 done\n"

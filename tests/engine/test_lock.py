@@ -12,6 +12,7 @@ def test_what_is_locked(chat, tmp_path, phase):
     chat.reach(phase)
     locked = ["a.py", ".flow/other.md", ".flow/config.toml", ".flow/rules/dynamic/x.py"]
     locked += [".flow/rules/dynamic/../../../a.md", "lib/.flow/login.md", ".git/hooks/pre-commit"]
+    locked += ["half\ud83d.py", "x" * 5000, "a.py\n"]
     free = [".flow/login.md", ".flow/rules/dynamic/new.md", tmp_path / "my shop2/a.py"]
     assert [name for name in locked + free if chat.write(name).denied] == locked
 
@@ -62,6 +63,7 @@ def test_state_is_never_writable(repo, chat, tmp_path):
     ):
         assert "flow-state" in chat.write(name).reason
     assert chat.tool("Bash", command="cd .flow && sed -i s/a/b/ SESSIONS.json").denied
+    assert chat.tool("Bash", command="flowrail hook < event.json").denied
     assert not chat.tool("Bash", command="cat .flow/SESSIONS.json").denied
 
 

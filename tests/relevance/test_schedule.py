@@ -113,5 +113,5 @@ def test_the_digest_is_bounded_and_holds_no_file_content(bench, tmp_path):
     bench.work()
     [call] = bench.calls
     assert (call.activity[0], call.activity[-2]) == ("user: the goal", "tool call: Write a.py")
-    assert len("".join(call.activity)) <= 8000
+    assert len("".join(call.activity)) <= 10_000
     assert "PRIVATE" not in "".join(call.activity)

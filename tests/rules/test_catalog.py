@@ -73,6 +73,13 @@ def test_one_bad_file_is_named_and_the_rest_work(repo, shelf, content, message):
     assert message in problem.message
 
 
+def test_a_rule_in_the_wrong_place_is_reported(repo, shelf):
+    for name in "loose.md", "optional/a.md", "always/b.md.txt", "Dynamic/c.md":
+        repo.write(f".flow/rules/{name}", RULE)
+    assert list(shelf.catalog().rules) == ["c"]
+    assert len(shelf.catalog().problems) == 3
+
+
 def test_a_repeated_name_is_reported(repo, shelf):
     repo.rule("api/tests", "keywords: a")
     repo.rule("web/tests", "keywords: a")

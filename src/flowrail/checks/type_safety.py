@@ -140,4 +140,5 @@ def check_type_safety(edit: Edit, label: str) -> Verdict | None:
 def _scan(code: str, language: Language) -> Iterator[Finding]:
     from ast_grep_py import SgRoot
 
-    return language.findings(SgRoot(code, language.grammar).root())
+    whole_characters = code.encode(errors="replace").decode()
+    return language.findings(SgRoot(whole_characters, language.grammar).root())

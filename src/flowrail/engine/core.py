@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from flowrail.engine import commands, delivery, forks, relevance, reports, subagents, tools
+from flowrail.engine import commands, delivery, forks, relevance, subagents, tools
 from flowrail.engine.failures import Failures
 from flowrail.engine.prompts import on_prompt, recall
 from flowrail.engine.scene import Scene
 from flowrail.engine.session_start import on_session_started
+from flowrail.engine.trouble import report_trouble
 from flowrail.engine.workspace import Workspace, default_state_home
 from flowrail.errors import FlowError
 from flowrail.events import (
@@ -106,7 +107,7 @@ def _play(scene: Scene, event: Event) -> Reply:
         case PromptSubmitted():
             on_prompt(scene, event)
         case CommandTyped(name=name) if name in commands.REPORTS:
-            return Reply(report=commands.REPORTS[name](scene, event.arguments))
+            return Reply(report=f"/flow:{name}\n{commands.REPORTS[name](scene, event.arguments)}")
         case CommandTyped():
             commands.on_command(scene, event)
         case SubagentStarted():
@@ -116,21 +117,5 @@ def _play(scene: Scene, event: Event) -> Reply:
     context = delivery.context(scene)
     if not isinstance(event, ToolRequested):
         scene.ledger.mark_read()  # The model reads all that was sent before it acts again.
-    _report_trouble(scene)
+    report_trouble(scene)
     return Reply(context, "\n".join(scene.notices), refusal=str(verdict or ""))
-
-
-def _report_trouble(scene: Scene) -> None:
-    problems = [*scene.config.problems, *scene.catalog.problems]
-    if news := [found for found in problems if scene.is_news(f"{found.path} {found.message}")]:
-        heading = "Flow: all else works, but these need mending."
-        scene.notices += [heading, *reports.problems(news)[1:]]
-    store = scene.standing.store
-    if scene.standing.entry and not store.path.exists():
-        scene.tell_once(
-            f".flow/{store.path.name} is gone. This session is still {scene.standing.phase}, "
-            "until you move on or use /flow:reset."
-        )
-    relevance.report_trouble(scene)
-    if not scene.origin.agent.id and (recovery := store.take_recovery_notice()):
-        scene.notices.append(f"Flow: {recovery}")

@@ -62,6 +62,7 @@ def _inherit(scene: Scene, parent_id: str) -> None:
         if delivery["at"] <= scene.session.forked_at:
             ledger.sent.setdefault(name, delivery)
     scene.session.recent_prompts = parent.session.recent_prompts
+    scene.session.told += parent.session.told
 
     entry = scene.standing_of(parent_id, parent.session.home).entry
     if entry:

@@ -12,6 +12,7 @@ from flowrail.phase import Phase
 from flowrail.redaction import redact
 from flowrail.text import first_few
 from flowrail.workflow import plan, task_files
+from flowrail.workflow.focus import way_to_free
 from flowrail.workflow.sessions import Entry
 from flowrail.workflow.transitions import destination
 
@@ -62,10 +63,7 @@ def implement(scene: Scene, arguments: str) -> None:
     with standing.editing() as entries:
         focus = named or standing.claimant.default_focus(entries, items)
         if items and not focus:
-            raise FlowError(
-                "Every item of the plan is done, or claimed by another session. Nothing changed. "
-                "/flow:phase shows them. Have the agent add an item, or finish with /flow:reset."
-            )
+            raise FlowError(_nothing_to_take(items, standing.claimant.taken(entries)))
         standing.claimant.claim(entries, focus)
         entries[standing.session_id] = replace(entries[standing.session_id], phase=phase)
     installed = (scene.project.root / DEVELOPER_FILE).exists()
@@ -108,11 +106,16 @@ def _put_away(scene: Scene, colleagues: int) -> str:
     task, project = scene.standing.task_path, scene.project
     if not task.exists() or scene.workspace.rehearsal:
         return "There was no task file to archive."
-    if colleagues:
+    if colleagues and not _is_finished(scene.standing):
         return f"{project.label(task)} stays, because another session is still working on it."
     folder = task.parent / "archive"
     archived = task_files.archive(task, project.confine(folder) if folder.is_symlink() else folder)
     return f"The task is archived as {project.label(archived)}."
+
+
+def _is_finished(standing: Standing) -> bool:
+    items = standing.items()
+    return bool(items) and all(item.done for item in items)
 
 
 def _announce(scene: Scene, *lines: str) -> None:
@@ -133,6 +136,17 @@ def _loaded_rules(scene: Scene) -> str:
         and rule.is_for(scene.origin.agent, scene.standing.phase)
     ]
     return f"Rules to check the plan against: {', '.join(first_few(names, 60)) or 'none'}"
+
+
+def _nothing_to_take(items: list[plan.Item], taken: dict[str, str]) -> str:
+    if holder := next((taken[item.title] for item in items if not item.done), None):
+        return (
+            f"Every open item is claimed by another session. Nothing changed. {way_to_free(holder)}"
+        )
+    return (
+        "Every item of the plan is done. Nothing changed. "
+        "Have the agent add one, or finish with /flow:reset."
+    )
 
 
 def _no_such_task(wanted: str, names: list[str]) -> str:

@@ -29,6 +29,7 @@ class Session:
     transcript: str = ""
     client_pid: int = 0
     introduced: bool = False
+    used_shipped_rules: bool = False
     forked_at: float = 0.0
     """Set for as long as it is a fork whose parent is unknown."""
     recent_prompts: list[str] = field(default_factory=list)

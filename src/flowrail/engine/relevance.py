@@ -2,13 +2,11 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from flowrail.config import Config
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
-from flowrail.errors import FlowError
 from flowrail.events import Remark, Transcript
 from flowrail.processes import program_of, start_detached
 from flowrail.relevance.question import Answer, digest, question, read_answer
@@ -45,24 +43,10 @@ def request_pass(scene: Scene) -> None:
     if not schedule.has_worker(config, scene.now):
         schedule.renew_lease(config, scene.now)
         arguments = [str(scene.project.root), scene.origin.session_id]
-        with suppress(OSError):  # The lease runs out, and the next signal tries again.
+        try:
             start_detached(WORKER_MODULE, arguments, scene.records.folder)
-
-
-def report_trouble(scene: Scene) -> None:
-    for run in scene.records.schedule.log:
-        if run["error"]:
-            scene.tell_once(
-                f"the relevance pass failed: {run['error']}. Patterns and keywords still select "
-                "rules. /flow:rules-status shows each run.",
-                topic="relevance failed",
-            )
-        if run["unknown"]:
-            scene.tell_once(
-                f"the relevance pass named unknown rules, which were ignored: "
-                f"{', '.join(run['unknown'])}.",
-                topic="relevance named unknown rules",
-            )
+        except OSError as error:
+            scene.tell_once(f"the relevance pass did not start: {error}.")
 
 
 def work(
@@ -104,22 +88,22 @@ def run_pass(
     before = workspace.records(session_id)
     is_checkpoint, prompts = plan is not None, before.schedule.unjudged
     rules = undecided(workspace.shelf.catalog(), before)
-    remarks, end = transcript.remarks_since(0 if is_checkpoint else before.schedule.watermark)
-    activity = digest([*remarks, *(Remark("user", prompt) for prompt in prompts)])
-    if not rules or not (activity or plan):
-        return
-    request = Request(
-        model=model,
-        question=question(rules, activity, plan or ""),
-        timeout_seconds=config.relevance_timeout_seconds,
-        folder=before.folder,
-        client_program=program_of(before.session.client_pid),
-    )
     started, answer, error = time.time(), Answer([], []), ""
     try:
+        remarks, end = transcript.remarks_since(0 if is_checkpoint else before.schedule.watermark)
+        activity = digest([*remarks, *(Remark("user", prompt) for prompt in prompts)])
+        if not rules or not (activity or plan):
+            return
+        request = Request(
+            model=model,
+            question=question(rules, activity, plan or ""),
+            timeout_seconds=config.relevance_timeout_seconds,
+            folder=before.folder,
+            client_program=program_of(before.session.client_pid),
+        )
         answer = read_answer(BACKENDS[config.relevance_backend](request), rules)
-    except FlowError as failure:
-        error = str(failure).rstrip(".")
+    except Exception as failure:  # Nobody watches the worker, so every failure goes in the log.
+        error = str(failure).rstrip(".") or type(failure).__name__
     known = workspace.shelf.catalog().rules
     run = Run(
         at=started,

@@ -62,7 +62,9 @@ def rules(catalog: Catalog, ledger: Ledger, phase: Phase) -> str:
             return "loaded"
         if not rule.is_for(Agent(), phase):
             return "not for here"
-        return "due" if rule.always or rule.name in ledger.selected else "waiting"
+        if rule.always or rule.name in ledger.selected:
+            return "due"
+        return "waiting" if rule.globs or rule.keywords or rule.relevance else "off"
 
     ordered = sorted(catalog.rules.values(), key=lambda rule: not ledger.has_sent(rule))
     table = columns([(shorten(r.name, 40), state(r), shorten(signals(r), 70)) for r in ordered])
@@ -87,9 +89,9 @@ def signals(rule: Rule) -> str:
     return "; ".join(part for part in parts if part) or "no signal"
 
 
-def problems(found: Iterable[Problem]) -> list[str]:
+def problems(found: Iterable[Problem], heading: str = "Problems:") -> list[str]:
     lines = first_few([f"  {shorten(str(problem), 250)}" for problem in found], 10)
-    return ["Problems:", *lines] if lines else []
+    return [heading, *lines] if lines else []
 
 
 def relevance_setting(config: Config) -> str:

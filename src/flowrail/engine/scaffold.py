@@ -22,12 +22,12 @@ def initialize(project: Project) -> str:
         project.confine((project.root / name).parent)
     made = [".flow/.gitignore"] if ensure_ignored(project.flow) else []
     made += adopt_shipped_rules(project)
-    made += [name for name, text in files.items() if create_text(project.root / name, text)]
+    for name, text in files.items():
+        if create_text(project.root / name, text):
+            made.append(name.removesuffix(".gitkeep"))
     if not made:
         return "This project is already set up. Nothing changed."
     advice = "Commit .flow/ and .claude/agents/ to share them."
-    if DEVELOPER_FILE in made:
-        advice += " Restart Claude Code to load the flow-dev agent."
     return "\n".join([f"Set up {project.root}", *(f"  {name}" for name in made), advice])
 
 

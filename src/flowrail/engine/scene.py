@@ -35,9 +35,9 @@ class Scene:
         merge(self.ledger.selected, selection)
 
     def is_news(self, topic: str) -> bool:
-        """True the first time in a session. A subagent's events do not show the user anything."""
+        """True the first time in a session."""
         key = fingerprint(topic)
-        if self.origin.agent.id or key in self.session.told:
+        if key in self.session.told:
             return False
         self.session.told.append(key)
         return True

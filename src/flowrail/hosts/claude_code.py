@@ -102,10 +102,10 @@ def _encode(name: str, reply: Reply) -> Json:
     specific: Json = {"additionalContext": reply.context} if reply.context else {}
     if reply.refusal and name == "PreToolUse":
         specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
-    elif reply.refusal or reply.report:
-        output |= {"decision": "block", "reason": printable(reply.refusal or reply.report)}
-    if reply.report:
-        specific["suppressOriginalPrompt"] = True
+    elif reply.refusal:
+        output |= {"decision": "block", "reason": printable(reply.refusal)}
+    elif reply.report:
+        output |= {"continue": False, "stopReason": printable(reply.report)}
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": name, **specific}
     return output
@@ -172,8 +172,8 @@ def _before_and_after(path: Path, original: str, arguments: Json) -> tuple[str, 
 
 
 def _path(text: str) -> str:
-    """The host trims a path before it uses it. No file system takes a NUL."""
-    return text.strip().replace("\0", "")
+    """The host trims a path before it uses it. No file system takes a NUL or half a character."""
+    return text.strip().replace("\0", "").encode(errors="replace").decode()
 
 
 def _text(source: Json, key: str) -> str:

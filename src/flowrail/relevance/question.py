@@ -10,10 +10,10 @@ from flowrail.redaction import redact
 from flowrail.rules.rule import Rule
 from flowrail.text import shorten
 
-DIGEST_LIMIT = 8_000
+DIGEST_LIMIT = 10_000
 PLAN_LIMIT = 8_000
 _RELEVANCE_LIMIT = 300
-_REMARK_LIMITS = {"user": 2_000, "assistant": 2_000, "tool call": 200}
+_REMARK_LIMITS = {"user": 2_000, "assistant": 4_000, "tool call": 200}
 # Cutting first could leave half a secret, which no longer looks like one. This much is redacted
 # beyond what is kept.
 _REDACTION_MARGIN = 4_000

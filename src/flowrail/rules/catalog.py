@@ -21,6 +21,7 @@ from flowrail.text import fingerprint
 MAX_RULE_BYTES = 200_000
 KINDS = ("always", "dynamic")
 SUFFIXES = (".instructions.md", ".mdc", ".md")
+_NEAR_MISSES = (".txt", ".markdown")
 
 
 @dataclass(frozen=True)
@@ -76,9 +77,8 @@ class Shelf:
         is_shipped = not os.path.isdir(own)
         folder = shipped("rules") if is_shipped else own
         files = {
-            path: self._load(Path(path), kind, is_shipped)
-            for kind in KINDS
-            for path in self._walk(os.path.join(folder, kind), is_shipped, watch, set())
+            path: self._load(Path(path), Path(os.path.relpath(path, folder)).parts, is_shipped)
+            for path in self._walk(str(folder), is_shipped, watch, set())
         }
         is_same = self._latest and files == self._files and self._latest[1].is_shipped == is_shipped
         catalog = self._latest[1] if self._latest and is_same else _gather(files, is_shipped)
@@ -102,15 +102,20 @@ class Shelf:
             name = entry.name.lower()
             if name.startswith(".") or name == "readme.md":
                 continue
-            if name.endswith(SUFFIXES):
+            if name.endswith(SUFFIXES + _NEAR_MISSES):
                 watch.add(entry.path)
                 yield entry.path
             elif entry.is_dir():
                 yield from self._walk(entry.path, trusted, watch, visited)
 
-    def _load(self, path: Path, kind: str, trusted: bool) -> _File:
+    def _load(self, path: Path, within: tuple[str, ...], trusted: bool) -> _File:
+        kind = within[0].lower() if within else ""
         try:
             text = self._read(path, trusted)
+            if kind not in KINDS:
+                raise FlowError("A rule belongs in always/ or dynamic/.")
+            if path.name.lower().endswith(_NEAR_MISSES):
+                raise FlowError("A rule's name ends in .md.")
         except (FlowError, OSError) as error:
             cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
             return _File(None, None, [Problem(self._project.label(path), 1, f"{cause} It is off.")])
@@ -135,7 +140,7 @@ def _name_of(name: str) -> str:
 def _gather(files: dict[str, _File], is_shipped: bool) -> Catalog:
     rules: dict[str, Rule] = {}
     problems: list[Problem] = []
-    for path in sorted(files):
+    for path in sorted(files, key=str.lower):
         problems += files[path].problems
         rule = files[path].rule
         if rule and (first := rules.setdefault(rule.name, rule)) is not rule:

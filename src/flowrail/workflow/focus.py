@@ -9,6 +9,13 @@ from flowrail.workflow.plan import Item, unnumbered
 from flowrail.workflow.sessions import Entry
 
 
+def way_to_free(holder: str) -> str:
+    return (
+        "If the user says that session is over, the agent can free its items with "
+        f"`flowrail focus --clear --session {holder[:8]}`."
+    )
+
+
 @dataclass(frozen=True)
 class Claimant:
     session_id: str
@@ -39,10 +46,8 @@ class Claimant:
             if item.done:
                 raise FlowError(f"{name} is already done.")
             if item.title in taken:
-                raise FlowError(
-                    f"{name} is claimed by session {taken[item.title][:8]}. Choose another, or "
-                    f"release it with `flowrail focus --clear --session {taken[item.title][:8]}`."
-                )
+                holder = taken[item.title]
+                raise FlowError(f"{name} is claimed by session {holder[:8]}. {way_to_free(holder)}")
         own, titles = entries[self.session_id], tuple(item.title for item in items)
         for session, entry in entries.items():
             # An expired claim is taken away, so that it does not revive when its session does.
