@@ -17,7 +17,7 @@ run() {
 
 # Says so once, refuses Flow's commands so that none claims a lock, and lets all else through.
 off() {
-    [ "$mode" = engine ] && exec sh ./idle-engine.sh
+    [ "$mode" = engine ] && exec sh ./stand-in.sh
     text=$(printf 'Flow is off, so no rules or locks apply. %s' "$1" | tr -d '\000-\037' |
         sed 's/[\\"]/\\&/g')
     case $event in
@@ -47,6 +47,8 @@ run_if_installed
 if [ -s "$environment.failed" ] && [ "$mode" = hook ] && [ "$event" != SessionStart ]; then
     off "$(cat "$environment.failed")"
 fi
+# The client gives up on a server that takes 30 s to connect, and an install can take longer.
+[ "$mode" = engine ] && sh ./stand-in.sh handshake
 cause="It needs Python 3.11 or newer on PATH. Install one, and restart Claude Code."
 for name in python3 python python3.14 python3.13 python3.12 python3.11 python3.15 py; do
     is_recent "$name" || continue

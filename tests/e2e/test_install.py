@@ -77,6 +77,16 @@ def test_a_newer_python_is_found_behind_an_old_one(client, model, bare_path):
     assert (turn.notices, turn.hook_errors) == ([], [])
 
 
+def test_an_install_that_outlasts_the_clients_patience_still_connects(client, bare_path):
+    uv, sleep = Path(sys.executable).with_name("uv"), shutil.which("sleep")
+    script(bare_path / "uv", f'#!/bin/sh\n{sleep} 4\nexec "{uv}" "$@"\n')
+    (bare_path / "python3").symlink_to(os.path.realpath(sys.executable))
+    client.env["MCP_TIMEOUT"] = "3000"
+    with client.session() as session:
+        assert session.say("/flow:build login").hook_errors == []
+        assert "Engine: resident" in session.say("/flow:rules-status").result
+
+
 @pytest.mark.parametrize("python", [None, OLD_PYTHON])
 def test_without_a_usable_python_flow_is_off_and_says_so(
     client, model, repo, write, bare_path, python

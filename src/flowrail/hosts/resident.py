@@ -28,6 +28,7 @@ class Server:
         self._cancellations: dict[object, threading.Event] = {}
 
     def serve(self) -> None:
+        is_connected = False
         with ExitStack() as connection:
             for line in sys.stdin.buffer:
                 try:
@@ -35,10 +36,11 @@ class Server:
                 except (ValueError, TypeError, RecursionError):
                     self._fail(None, PARSE_ERROR, "Not a JSON object")
                     continue
-                if message.get("method") == "notifications/initialized":
+                # On a first start the launcher makes the handshake, and a call comes first.
+                if not is_connected and message.get("method") in ("tools/list", "tools/call"):
                     connection.enter_context(liveness.announced(self._client_pid))
-                else:
-                    self._dispatch(message)
+                    is_connected = True
+                self._dispatch(message)
 
     def _dispatch(self, message: Json) -> None:
         request, params = message.get("id"), message.get("params") or {}

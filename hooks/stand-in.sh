@@ -1,6 +1,6 @@
 #!/bin/sh
-# Stands in for the engine when Flow is off. It has nothing to say about any event, which spares
-# the user a hook error on every tool call after the one message that explains the cause.
+# Stands in for the engine, as a server with nothing to say about any event. When Flow is off, that
+# spares the user a hook error on every tool call. With "handshake" it ends once connected.
 while IFS= read -r line; do
     # The client puts a request's id first or last.
     id=$(printf '%s\n' "$line" | sed -n -E \
@@ -11,9 +11,10 @@ while IFS= read -r line; do
         *'"method":"tools/list"'*) reply='"result":{"tools":[]}' ;;
         *'"method":"initialize"'*)
             reply='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},'
-            reply=$reply'"serverInfo":{"name":"flow (off)","version":"0"}}'
+            reply=$reply'"serverInfo":{"name":"flow","version":"0"}}'
             ;;
         *) reply='"error":{"code":-32601,"message":"Method not found"}' ;;
     esac
     printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$reply"
+    case ${1-}$reply in handshake*'"tools":[]'*) exit ;; esac
 done
