@@ -82,7 +82,6 @@ class Said:
         self.denied = specific.get("permissionDecision") == "deny"
         self.blocked = reply.get("decision") == "block"
         self.reason = specific.get("permissionDecisionReason") or reply.get("reason", "")
-        self.report = reply.get("stopReason", "")
         self.notice = reply.get("systemMessage", "")
         self.rules = dynamic_rules(self.reason + self.context)
 

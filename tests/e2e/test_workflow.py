@@ -68,6 +68,7 @@ def test_reports_and_illegal_moves_never_call_the_model(client, model, repo):
         assert model.received() == []
         session.say("hello")
     assert "Flow is not running" not in model.last.text
+    assert "Phase: none" not in model.last.text
     assert not (repo / ".flow").exists()
 
 

@@ -128,7 +128,7 @@ def test_the_phase_report(repo, chat):
         "implement", "2"
     )
     colleague(repo).command("implement", "3")
-    assert chat.command("phase").report.split("\nCommands:")[0] == (
+    assert chat.command("phase").reason.split("\nCommands:")[0] == (
         "/flow:phase\n"
         "Phase: implementing. Writes are unlocked.\n"
         "Task: .flow/login.md\n"

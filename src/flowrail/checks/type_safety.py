@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 1_000_000
 MAX_LISTED = 10
+_CONTEXT = 300
 
 
 class Finding(NamedTuple):
@@ -25,9 +26,10 @@ class Finding(NamedTuple):
 
 
 def _finding(what: str, node: SgNode, within: SgNode | None = None) -> Finding:
-    holder = within or node
-    text = holder.text()[: node.range().end.index - holder.range().start.index]
-    return Finding(what, " ".join(text[-200:].rpartition("\n")[2].split()), node.range().end.line)
+    end = node.range().end
+    lead = end.index - within.range().start.index if within else 0
+    text = within.text()[:lead] if within and lead <= _CONTEXT else node.text()[-_CONTEXT:]
+    return Finding(what, " ".join(text.rpartition("\n")[2].split()), end.line)
 
 
 def _declaration(node: SgNode, annotation: str) -> SgNode | None:

@@ -105,7 +105,9 @@ def _encode(name: str, reply: Reply) -> Json:
     elif reply.refusal:
         output |= {"decision": "block", "reason": printable(reply.refusal)}
     elif reply.report:
-        output |= {"continue": False, "stopReason": printable(reply.report)}
+        # Blocked rather than stopped, which would leave the report in the model's context.
+        output |= {"decision": "block", "reason": printable(reply.report)}
+        specific["suppressOriginalPrompt"] = True
     if specific:
         output["hookSpecificOutput"] = {"hookEventName": name, **specific}
     return output

@@ -18,7 +18,7 @@ def call(model: str, question: str) -> dict[str, object]:
     try:
         # The next signal is the retry: trying again at once would only add to an overload.
         message = anthropic.Anthropic(max_retries=0).messages.create(
-            model=ALIASES.get(model, model),
+            model=ALIASES.get(model.lower(), model),
             max_tokens=MAX_TOKENS,
             system=INSTRUCTIONS,
             messages=[{"role": "user", "content": question}],

@@ -9,7 +9,7 @@ from flowrail.errors import FlowError
 
 MAX_EXPANSIONS = 256
 # Each wildcard multiplies the work of a failing match.
-MAX_STARS_IN_A_NAME = 4
+MAX_STARS_IN_A_NAME = 3
 MAX_STARS = 8
 
 _BRACKETS = re.compile(r"[\[\]]")

@@ -58,7 +58,7 @@ def split_header(text: str) -> tuple[dict[str, Any], str]:
         fields = handler.load(header) or {}
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", None) or error
+        cause = getattr(error, "problem", None) or getattr(error, "reason", error)
         line = first_line + (mark.line if mark else 0)
         raise HeaderError(line, f"The frontmatter is not YAML: {cause}.") from None
     if not isinstance(fields, dict):
