@@ -19,7 +19,7 @@ from typing import IO
 HERE = Path(__file__).resolve().parent
 LOCKED = ["--no-deps", "--require-hashes", "--only-binary", ":all:"]
 LOCKED += ["--requirement", str(HERE / "requirements.txt")]
-HEALTH_CHECK = "import ast_grep_py, bracex, filelock, frontmatter, pathspec, psutil, typer"
+HEALTH_CHECK = "import ast_grep_py, bracex, filelock, frontmatter, pathspec, psutil, regex, typer"
 STEP_SECONDS = 240
 
 
@@ -39,6 +39,10 @@ def run(*command: str) -> str:
     return done.stdout.strip()
 
 
+def packages(python: str) -> str:
+    return run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
+
+
 def installers(python: str) -> Iterator[list[str]]:
     """uv is several times faster, but only pip reads pip's settings, such as a team's mirror."""
     if uv := shutil.which("uv"):
@@ -46,8 +50,7 @@ def installers(python: str) -> Iterator[list[str]]:
     options = ["install", "--no-compile", "--retries", "1"]
     options += ["--no-input", "--no-user", "--disable-pip-version-check", *LOCKED]
     if importlib.util.find_spec("pip"):
-        packages = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))")
-        yield [sys.executable, "-m", "pip", *options, "--upgrade", "--target", packages]
+        yield [sys.executable, "-m", "pip", *options, "--upgrade", "--target", packages(python)]
     elif importlib.util.find_spec("ensurepip"):
         run(python, "-m", "ensurepip")
         yield [python, "-m", "pip", *options]
@@ -66,7 +69,12 @@ def install(environment: Path) -> None:
     for command in installers(python):
         try:
             run(*command)
+            # pip's `--target` puts programs among the packages.
+            for parser in Path(packages(python)).glob("*/shfmt*"):
+                if parser.stem == "shfmt":
+                    parser.replace(Path(python).with_name(parser.name))
             run(python, "-I", "-c", HEALTH_CHECK)
+            run(str(Path(python).with_name("shfmt")), "--version")
         except InstallError as error:
             failure = error
         else:

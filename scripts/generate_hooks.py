@@ -45,10 +45,7 @@ def hooks() -> dict[str, Any]:
                 command, backstop("UserPromptExpansion"), matcher="^flow:", timeout=COMMAND_TIMEOUT
             )
         ],
-        "PreToolUse": [
-            group(engine(*TOOL)),
-            group(backstop("PreToolUse"), matcher=f"{EDITS}|Bash|PowerShell|Monitor"),
-        ],
+        "PreToolUse": [group(engine(*TOOL), backstop("PreToolUse"))],
         "PostToolUse": [group(engine(*TOOL, "tool_response"), matcher=EDITS)],
         "PostToolBatch": [group(engine())],
         "SubagentStart": [group(engine(), backstop("SubagentStart"))],

@@ -63,4 +63,4 @@ def test_a_mistyped_off_switch_still_sends_nothing(load, text):
 
 def test_every_field_is_a_setting():
     names = {name.replace(".", "_") for name in SETTINGS}
-    assert {field.name for field in fields(Config)} == names | {"problems"}
+    assert {field.name for field in fields(Config)} == names | {"open_entries", "problems"}

@@ -19,6 +19,16 @@ MAX_BYTES = 100_000
 MAX_BROKEN_LINES = 20
 
 
+class OpenEntry(NamedTuple):
+    """One of `[guards]` or `[programs]`, whose keys the checks know."""
+
+    table: str
+    key: str
+    value: Any
+    path: str
+    line: int
+
+
 @dataclass(frozen=True)
 class Config:
     """Each field is a table's name and a key, joined."""
@@ -34,6 +44,7 @@ class Config:
     relevance_max_runs: float = 40
     workflow_claim_hours: float = 8
     checks_type_safety: bool = True
+    open_entries: tuple[OpenEntry, ...] = ()
     problems: tuple[Problem, ...] = ()
 
 
@@ -71,12 +82,13 @@ SETTINGS = {
     "checks.type_safety": _SWITCH,
 }
 
-_NO_MODEL_CALLS = {"relevance_enabled": False}
+_NO_MODEL_CALLS: dict[str, Any] = {"relevance_enabled": False}
 
 
 def load_config(project: Project) -> Config:
     values: dict[str, Any] = {}
     problems: list[Problem] = []
+    entries: list[OpenEntry] = []
     for name in CONFIG_FILES:
         path, label = project.flow / name, f".flow/{name}"
         if not os.path.exists(path):
@@ -84,8 +96,11 @@ def load_config(project: Project) -> Config:
         try:
             found, faults = _parse(read_text(project.confine(path), MAX_BYTES), label)
         except (FlowError, OSError) as error:
-            message = f"{error} Model calls are off until it can be read."
+            message = (
+                f"{error} Model calls are off, and its guard settings unused, until it can be read."
+            )
             found, faults = _NO_MODEL_CALLS, [Problem(label, 1, message)]
+        entries += found.get("open_entries", ())
         values |= found
         problems += faults
     choice = os.environ.get("FLOW_RELEVANCE", "").strip().lower()
@@ -93,16 +108,22 @@ def load_config(project: Project) -> Config:
         values |= _NO_MODEL_CALLS
     elif _BACKEND.accepts(choice):
         values["relevance_backend"] = choice
+    values["open_entries"] = tuple(entries)
     return Config(**values, problems=tuple(problems))
 
 
 def _parse(text: str, label: str) -> tuple[dict[str, Any], list[Problem]]:
     lines = text.split("\n")
     document, faults = _read_sound_lines(lines)
-    values: dict[str, Any] = {}
-    for name, value in _entries(document):
+    values: dict[str, Any] = {"open_entries": []}
+    for table, key, value in _entries(document):
+        name = f"{table}.{key}".lower().strip(".")
         kind = SETTINGS.get(name)
-        if kind and kind.accepts(value):
+        if table in ("guards", "programs") and key:
+            values["open_entries"].append(
+                OpenEntry(table, key, value, label, _line_of(name, lines))
+            )
+        elif kind and kind.accepts(value):
             values[name.replace(".", "_")] = value
         elif kind:
             faults[_line_of(name, lines)] = f"`{name}` must be {kind.expected}."
@@ -133,18 +154,18 @@ def _read_sound_lines(original: list[str]) -> tuple[dict[str, Any], dict[int, st
     raise FlowError(f"More than {MAX_BROKEN_LINES} lines are not TOML.")
 
 
-def _entries(document: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _entries(document: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
     for table, content in document.items():
         if isinstance(content, dict):
-            yield from ((f"{table}.{key}".lower(), value) for key, value in content.items())
+            yield from ((table.lower(), key, value) for key, value in content.items())
         else:
-            yield table, content
+            yield table, "", content
 
 
 def _line_of(name: str, lines: list[str]) -> int:
     """tomllib keeps no positions: take the first mention of the key after that of its table."""
     at = 0
-    for word in name.split("."):
+    for word in name.split(".", 1):
         mention = re.compile(rf"[^#]*(?<![\w-]){re.escape(word)}(?![\w-])", re.IGNORECASE)
         at = next((n for n in range(at, len(lines)) if mention.match(lines[n])), at)
     return at + 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
@@ -45,15 +45,31 @@ class Brief:
 
 
 @dataclass(frozen=True)
+class Script:
+    text: str
+    language: str
+    """sh, powershell or sql."""
+
+
+@dataclass(frozen=True)
 class ToolCall:
     id: str
+    name: str
     text: str
     """The values of its arguments."""
-    reads: str | None = None
-    writes: str | None = None
+    reads: tuple[str, ...] = ()
+    writes: tuple[str, ...] = ()
+    deletes: tuple[str, ...] = ()
+    moves: tuple[str, ...] = ()
+    touches: tuple[str, ...] = ()
+    """Paths that it may read or write."""
     part: str = ""
     """Which part of the file a write replaces. Empty for all of it."""
-    command: str | None = None
+    content: str = ""
+    script: Script | None = None
+    in_background: bool = False
+    prompts: tuple[str, ...] = ()
+    """Text that it sends on, to arrive somewhere as if it had been typed."""
     brief: Brief | None = None
 
 
@@ -128,8 +144,9 @@ class SubagentStopping(Event):
     already_held: bool
 
 
-class Action(Enum):
+class Action(IntEnum):
     WARN = auto()
+    ASK = auto()
     DENY = auto()
 
 
@@ -153,5 +170,7 @@ class Reply:
     """For the user."""
     refusal: str = ""
     """Stops the tool call, command or stop, and says why."""
+    question: str = ""
+    """Puts the tool call to the user, and says why."""
     report: str = ""
     """Answers a command in full, so that the model is not called."""

@@ -25,7 +25,7 @@ class Project:
     @classmethod
     def around(cls, start: Path) -> Project:
         lineage = list(_lineage(Path(os.path.realpath(start))))
-        checkout = lineage[-1] if (lineage[-1] / ".git").exists() else None
+        checkout = checkout_around(lineage[0])
         candidates = [checkout, *lineage] if checkout else lineage
         root = next((c for c in candidates if (c / FLOW_FOLDER).is_dir()), candidates[0])
         checkout = checkout or root
@@ -70,6 +70,11 @@ class Project:
                 return os.path.join(folder, self.root.relative_to(self.checkout))
             folder, below = os.path.dirname(folder), folder
         return None
+
+
+def checkout_around(folder: Path) -> Path | None:
+    *_, top = _lineage(folder)
+    return top if (top / ".git").exists() else None
 
 
 def _lineage(start: Path) -> Iterator[Path]:

@@ -9,21 +9,24 @@ import re
 
 MASK = "[redacted]"
 
-_SECRET_NAME = r"pass(?:word|wd|phrase)|pwd|secret|token|credential|(?:api|access|private)[_-]?key"
+SECRET_NAME = r"pass(?:word|wd|phrase)|pwd|secret|token|credential|(?:api|access|private)[_-]?key"
+TOKEN_SHAPES = (
+    r"\b(?:sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|npm|pypi|hf|whsec)[-_][\w-]{16,}+",
+    r"\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}+)",
+    r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
+)
 _VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|\S++)"""
 
 # What group 1 matches stays, and the rest of the match is masked.
 _SHAPES = (
     r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]{1,50}-----|\Z)",
-    r"()\b(?:sk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|npm|pypi|hf|whsec)[-_][\w-]{16,}+",
-    r"()\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}+)",
-    r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
+    *(f"(){shape}" for shape in TOKEN_SHAPES),
     r"(://[^\s/:@]{0,200}:)[^\s/]{1,200}(?=@)",
     r"(hooks\.slack\.com/|discord\.com/api/webhooks/)\S++",
     r"(?i)(\b(?:authorization|cookie)[\"']?:[ \t]{0,9})[^\n]++",
     r"(?i)(\bbearer )[\w.~+/=-]{12,}+",
-    rf"(?i)((?:(?:{_SECRET_NAME})\w{{0,30}}+|_key|_pass)[\"']?\s{{0,9}}[:=]>?\s{{0,9}}){_VALUE}",
-    rf"(?i)(--[\w-]{{0,30}}(?:{_SECRET_NAME}) +|\b(?:{_SECRET_NAME}|api key) is:? +){_VALUE}",
+    rf"(?i)((?:(?:{SECRET_NAME})\w{{0,30}}+|_key|_pass)[\"']?\s{{0,9}}[:=]>?\s{{0,9}}){_VALUE}",
+    rf"(?i)(--[\w-]{{0,30}}(?:{SECRET_NAME}) +|\b(?:{SECRET_NAME}|api key) is:? +){_VALUE}",
     rf"((?:\s-u|--user) [^\s:]{{1,200}}:){_VALUE}",
     rf"(\b(?:mysql\w{{0,9}}|sshpass|docker login)\b[^\n]{{0,200}}? -p ?){_VALUE}",
 )

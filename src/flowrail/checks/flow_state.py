@@ -1,37 +1,113 @@
-"""The agent's tools do not write Flow's state, in any phase."""
+"""The agent cannot write Flow's state or type its gates, and asks to change its settings."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
-from flowrail.events import Action, ToolCall, Verdict
+from flowrail.checks import guards_json
+from flowrail.checks.case import Case, quoted
+from flowrail.checks.terrain import is_wild, is_within, reaches, target_of
+from flowrail.events import Action, Verdict
+from flowrail.shell.effects import CHANGING, REMOVING, UNKNOWN, Effect, Kind, is_known
+from flowrail.workflow.transitions import TRANSITIONS
 
 _SESSIONS_FILE = re.compile(r"[/\\]\.flow[/\\]sessions\.json", re.IGNORECASE)
-_FORGED_EVENT = re.compile(r"(\bflowrail|/launch\.sh\"?) +(hook|engine)\b")
-_ONLY_READS = re.compile(
-    r"\s*(cat|head|tail|grep|jq|ls|wc|stat|git (check-ignore|status|log|commit))\s[^\n;&|<>`$]*"
+_GATES = "|".join(sorted({name for moves in TRANSITIONS.values() for name in moves}))
+_GATE = re.compile(rf"(?m)^[ \t]*(?:/loop +(?:\S+ +)?)?/(flow:)?({_GATES})(?![\w/:-])")
+_OWN_SETTINGS = re.compile(r"(?i)/\.flow/(config(\.local)?\.toml|contract\.ya?ml)$")
+_HOST_SETTINGS = re.compile(r"(?i)/(\.claude/settings(\.local)?|managed-settings)\.json$")
+_SWITCHES_OFF = re.compile(
+    r'"(disableAllHooks|allowManagedHooksOnly)"\s*:\s*true|"flow@[^"]*"\s*:\s*false'
+    r'|"(FLOW_PYTHON|GUARDS_CONFIG_PATH|XDG_STATE_HOME|CLAUDE_CODE_SAFE_MODE)"\s*:\s*"[^"]*"'
 )
-_VERDICT = Verdict(
-    "flow-state",
-    Action.DENY,
-    "Flow's state changes only through the commands that the user types. "
-    "Read it with `flowrail status`, and claim items with `flowrail focus`.",
-)
+_SWITCHES_ON = re.compile(r'"flow@[^"]*"\s*:\s*true')
 
 
-def check_flow_state(call: ToolCall, cwd: Path, state_home: Path) -> Verdict | None:
-    if call.writes is not None:
-        written = os.path.join(cwd, os.path.expanduser(call.writes))
-        for path in os.path.normpath(written), os.path.realpath(written):
-            if _SESSIONS_FILE.search(path) or path.startswith(f"{state_home}{os.sep}"):
-                return _VERDICT
-    if call.command and _reaches_state(call.command, cwd, state_home):
-        return None if _ONLY_READS.fullmatch(call.command) else _VERDICT
+def check_flow_state(case: Case) -> Verdict | None:
+    effects = case.effects(Kind.FORGES_EVENTS, Kind.UNKNOWN, *CHANGING)
+    if not any(_reaches_state(case, effect) for effect in effects):
+        return None
+    reason = (
+        "Flow's state changes only through the commands that the user types. "
+        "Read it with `flowrail status`, and claim items with `flowrail focus`."
+    )
+    return Verdict("flow-state", Action.DENY, reason)
+
+
+def _reaches_state(case: Case, effect: Effect) -> bool:
+    if effect.kind is Kind.FORGES_EVENTS:
+        return True
+    if effect.kind is Kind.UNKNOWN:
+        return any("SESSIONS.json" in word for word in effect.command.words)
+    if not is_known(effect.path[0]):
+        return "SESSIONS.json" in case.call.text
+    folders = [str(case.state_home), os.environ.get("CLAUDE_PLUGIN_DATA")]
+    sessions = str(case.terrain.project.flow / "SESSIONS.json")
+    return any(
+        _SESSIONS_FILE.search(path)
+        or any(folder and is_within(path, folder) for folder in folders)
+        or (".flow/" in path and is_wild(path) and reaches(path, sessions))
+        for path in (os.path.normpath(effect.path), target_of(effect))
+    )
+
+
+def check_gates(case: Case) -> Verdict | None:
+    """Outside the workflow, a bare `/build` may well be another plugin's."""
+    for effect in case.effects(Kind.PROMPTS):
+        for found in _GATE.finditer(effect.subject):
+            if found[1] or case.entry:
+                reason = (
+                    f"only the user types /flow:{found[2]}. Tell them that you are ready for it."
+                )
+                return Verdict("user-gates", Action.DENY, reason)
     return None
 
 
-def _reaches_state(command: str, cwd: Path, state_home: Path) -> bool:
-    near_flow = ".flow" in command or cwd.name == ".flow"
-    names_sessions = near_flow and "SESSIONS.json" in command
-    names_folder = str(state_home) in command or "state/flowrail" in command
-    return names_sessions or names_folder or bool(_FORGED_EVENT.search(command))
+def check_flow_settings(case: Case) -> Verdict | None:
+    for effect in case.effects(Kind.DISABLES_FLOW, *CHANGING):
+        if what := _setting_changed(case, effect):
+            reason = f"{quoted(effect.command)} {what}. Allow it if you asked for that."
+            return Verdict("flow-settings", Action.ASK, reason)
+    return None
+
+
+def _setting_changed(case: Case, effect: Effect) -> str | None:
+    if effect.kind is Kind.DISABLES_FLOW:
+        return "switches Flow off"
+    terrain, path = case.terrain, target_of(effect)
+    project, spellings = terrain.project, (os.path.normpath(effect.path), path)
+    if any(map(_HOST_SETTINGS.search, spellings)):
+        return "may switch Flow's hooks off" if _may_disable_hooks(case, effect) else None
+    is_guards_json = path == os.path.realpath(guards_json.location(project))
+    if is_guards_json or any(map(_OWN_SETTINGS.search, spellings)):
+        return "changes Flow's settings"
+    places = [terrain.place(spelling) or "" for spelling in spellings]
+    if any(place.lower().startswith(".flow/rules/") for place in places) and os.path.isfile(path):
+        return "changes an existing rule"
+    if (effect.kind in REMOVING or is_wild(path)) and any(p.startswith(".flow") for p in places):
+        for file in _kept_files(project.root_at(Path(path)) / ".flow"):
+            if reaches(path, str(file)):
+                return f"changes {terrain.label(str(file))}"
+    plugin = os.environ.get("CLAUDE_PLUGIN_ROOT")
+    return "changes Flow itself" if plugin and is_within(path, plugin) and not any(places) else None
+
+
+def _kept_files(flow: Path) -> list[Path]:
+    return [*flow.glob("config*.toml"), *flow.glob("contract.y*ml"), *flow.glob("rules/**/*.md")]
+
+
+def _may_disable_hooks(case: Case, effect: Effect) -> bool:
+    rewrite = next((found for found in case.rewrites if found.path == effect.path), None)
+    if not rewrite or UNKNOWN in rewrite.after:
+        return True
+    before, after = rewrite.before, rewrite.after
+    with suppress(OSError, ValueError):
+        if case.call.part:
+            before = Path(effect.path).read_text(encoding="utf-8")
+            after = before.replace(rewrite.before, after)
+        before, after = (json.dumps(json.loads(text or "{}")) for text in (before, after))
+    known = {found[0] for found in _SWITCHES_OFF.finditer(before)}
+    is_dropped = _SWITCHES_ON.search(before) and not _SWITCHES_ON.search(after)
+    return bool(is_dropped) or any(found[0] not in known for found in _SWITCHES_OFF.finditer(after))

@@ -32,7 +32,7 @@ def status(session: SessionOption = "") -> None:
         f"Project: {workspace.project.root}",
         reports.rule_count(catalog),
         reports.relevance_setting(config),
-        *reports.problems([*config.problems, *catalog.problems]),
+        *reports.problems([*config.problems, *workspace.policy().problems, *catalog.problems]),
     )
     rows = [
         (
@@ -46,7 +46,7 @@ def status(session: SessionOption = "") -> None:
     ]
     show(f"Sessions with a task: {len(rows)}", *columns(rows))
     if session:
-        show(reports.phase(_standing(workspace, session)))
+        show(reports.phase(standing_of(workspace, session)))
 
 
 def focus(
@@ -60,13 +60,13 @@ def focus(
     """Claim items of the plan for a session, in place of its present claims."""
     if items and clear:
         raise FlowError("Give items or --clear, not both.")
-    standing = _standing(here(), session)
+    standing = standing_of(here(), session)
     if items or clear:
         standing.claim(items or [])
     show(*(reports.checklist(standing) or ["This session has no checklist."]))
 
 
-def _standing(workspace: Workspace, wanted: str) -> Standing:
+def standing_of(workspace: Workspace, wanted: str) -> Standing:
     known = workspace.sessions(workspace.project.root).read()
     matches = [wanted] if wanted in known else [id_ for id_ in known if id_.startswith(wanted)]
     if len(matches) > 1:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from flowrail.engine import commands, delivery, forks, relevance, subagents, tools
+from flowrail.checks.judgement import Judgement
+from flowrail.engine import commands, delivery, forks, relevance, subagents, tools, tree_watch
 from flowrail.engine.failures import Failures
 from flowrail.engine.prompts import on_prompt, recall
 from flowrail.engine.scene import Scene
@@ -13,6 +14,7 @@ from flowrail.engine.trouble import report_trouble
 from flowrail.engine.workspace import Workspace, default_state_home
 from flowrail.errors import FlowError
 from flowrail.events import (
+    Action,
     BatchFinished,
     CommandTyped,
     Event,
@@ -96,10 +98,11 @@ def _play(scene: Scene, event: Event) -> Reply:
     subagents.confirm_brief(scene)
     scene.standing.keep_alive()
     recall(scene)
-    verdict = None
+    judgement = Judgement()
+    _compare_tree(scene, event)
     match event:
         case ToolRequested():
-            verdict = tools.on_tool_requested(scene, event)
+            judgement = tools.on_tool_requested(scene, event)
         case BatchFinished():
             subagents.end_batch(scene)
         case SessionStarted():
@@ -114,8 +117,24 @@ def _play(scene: Scene, event: Event) -> Reply:
             subagents.on_started(scene, event)
         case SubagentStopping():
             return Reply(refusal=subagents.review_before_stopping(scene, event))
+    if judgement.action is not Action.DENY and (warnings := judgement.reasons(Action.WARN)):
+        scene.notes.append(warnings)
+        scene.notices.append(warnings)
     context = delivery.context(scene)
     if not isinstance(event, ToolRequested):
         scene.ledger.mark_read()  # The model reads all that was sent before it acts again.
     report_trouble(scene)
-    return Reply(context, "\n".join(scene.notices), refusal=str(verdict or ""))
+    refusal, question = judgement.reasons(Action.DENY), judgement.reasons(Action.ASK)
+    return Reply(context, "\n".join(scene.notices), refusal, question)
+
+
+def _compare_tree(scene: Scene, event: Event) -> None:
+    if isinstance(event, BatchFinished):
+        tree_watch.report(scene, has_ended=True)
+    elif isinstance(event, ToolRequested) and not scene.resident:
+        # Without the resident engine nothing reports a batch's end.
+        tree_watch.report(scene, has_ended=False)
+    elif isinstance(event, PromptSubmitted | CommandTyped):
+        is_report = isinstance(event, CommandTyped) and event.name in commands.REPORTS
+        if not is_report:
+            tree_watch.report(scene, has_ended=True, is_last=True)

@@ -1,7 +1,7 @@
 """Getting rules to the agent: whole, once, and before the write that they govern."""
 
 from flowrail.engine.scene import Scene
-from flowrail.events import Action, ToolCall, Verdict
+from flowrail.events import Action, Verdict
 from flowrail.rules.ledger import SEPARATOR
 from flowrail.rules.rendering import size
 from flowrail.rules.selection import Selection, by_model
@@ -25,9 +25,9 @@ def context(scene: Scene) -> str:
     return SEPARATOR.join([*scene.notes, *([_PREFACE, *blocks] if blocks else [])])
 
 
-def hold_for_rules(scene: Scene, call: ToolCall, picks: Selection) -> Verdict | None:
+def hold_for_rules(scene: Scene, write: str, picks: Selection) -> Verdict | None:
     """Refuse a write that was composed without its rules. Context would arrive after it ran."""
-    ledger, attempt = scene.ledger, fingerprint(f"{call.writes} {call.part}")
+    ledger, attempt = scene.ledger, fingerprint(write)
     if not scene.resident and attempt in ledger.refused:
         # Without the resident engine nothing reports a batch's end. But no batch replaces the
         # same text twice, so this is a retry.

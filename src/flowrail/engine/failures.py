@@ -3,15 +3,18 @@
 import sys
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from flowrail import __version__
-from flowrail.engine.tools import run_checks
+from flowrail.checks.judgement import Judgement, judge
 from flowrail.engine.workspace import Workspace
-from flowrail.events import Action, CommandTyped, Event, Reply, ToolRequested, Verdict
+from flowrail.events import Action, CommandTyped, Event, Reply, ToolRequested
+from flowrail.phase import Phase
 from flowrail.redaction import redact
 from flowrail.storage import create_text
 from flowrail.text import fingerprint, shorten
+from flowrail.workflow.sessions import Entry
 
 
 class Failures:
@@ -24,14 +27,14 @@ class Failures:
             return Reply(
                 refusal=f"/flow:{event.name} failed: {cause}. /flow:phase shows the state."
             )
-        verdict = _judge(workspace, event, cause) if isinstance(event, ToolRequested) else None
+        found = _judge(workspace, event, cause) if isinstance(event, ToolRequested) else Judgement()
         notice = ""
         if self._is_news(workspace, event, error):
             notice = (
-                f"Flow: rules are not being delivered, though phase locks still hold. {cause}. "
+                f"Flow: rules are not being delivered, though locks and guards hold. {cause}. "
                 f"Check that {workspace.state} can be written. It holds a log of this, if so."
             )
-        return Reply(notice=notice, refusal=str(verdict or ""))
+        return Reply("", notice, found.reasons(Action.DENY), found.reasons(Action.ASK))
 
     def _is_news(self, workspace: Workspace, event: Event, error: Exception) -> bool:
         session, kind = event.origin.session_id, type(error).__name__
@@ -46,20 +49,20 @@ class Failures:
         return True
 
 
-def _judge(workspace: Workspace, event: ToolRequested, cause: str) -> Verdict | None:
-    project, origin, path = workspace.project, event.origin, event.call.writes
-    home = project.root
+def _judge(workspace: Workspace, event: ToolRequested, cause: str) -> Judgement:
+    origin, home = event.origin, workspace.project.root
     with suppress(OSError):
         home = Path(workspace.records(origin.session_id).session.home or home)
-    places = project.places(path, origin.cwd) if path else []
     try:
         entry = workspace.sessions(home).read().get(origin.session_id)
     except Exception:
-        if places:
-            reason = (
-                f"this session's phase cannot be read ({cause}), so the write may be locked. "
-                "Ask the user to mend or delete .flow/SESSIONS.json."
-            )
-            return Verdict("phase-lock", Action.DENY, reason)
-        entry = None
-    return run_checks(workspace, event, places, entry)
+        judgement = judge(workspace.case(event.call, origin.cwd, Entry(Phase.PLANNING, "")))
+        reason = (
+            f"this session's phase cannot be read ({cause}), so the project may be locked. "
+            "Ask the user to mend or delete .flow/SESSIONS.json."
+        )
+        verdicts = judgement.verdicts
+        return Judgement(
+            [replace(v, reason=reason) if v.check == "phase-lock" else v for v in verdicts]
+        )
+    return judge(workspace.case(event.call, origin.cwd, entry))

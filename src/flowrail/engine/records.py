@@ -44,6 +44,17 @@ class Session:
 class AgentRecord(Ledger):
     brief_unconfirmed: bool = False
     reviewed: bool = False
+    is_watching: bool = False
+
+
+@dataclass
+class TreeWatch:
+    """The working tree as it was before project code ran. It may be large, so it is kept apart."""
+
+    folder: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    commands: list[str] = field(default_factory=list)
+    lingers: bool = False
 
 
 class SessionRecords(Records):
@@ -57,6 +68,9 @@ class SessionRecords(Records):
 
     def agent(self, agent_id: str = "") -> AgentRecord:
         return self.get(AgentRecord, SUBAGENT_PREFIX + file_name(agent_id) if agent_id else "main")
+
+    def watch(self, agent_id: str) -> TreeWatch:
+        return self.get(TreeWatch, f"{SUBAGENT_PREFIX}{file_name(agent_id or 'main')}.tree")
 
 
 def file_name(identifier: str) -> str:

@@ -126,7 +126,7 @@ def rules_status(scene: Scene) -> str:
         *columns(facts),
         *(["Recent runs:", *columns(list(map(_run, schedule.log)))] if schedule.log else []),
         f"Engine: {'resident' if scene.resident else 'one process for each event'}",
-        *problems([*config.problems, *scene.catalog.problems]),
+        *problems(scene.problems),
     ]
     return "\n".join(lines)
 

@@ -5,6 +5,7 @@ import time
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
+from flowrail.errors import Problem
 from flowrail.events import Origin
 from flowrail.rules.selection import Selection, merge
 from flowrail.text import fingerprint
@@ -18,7 +19,7 @@ class Scene:
         self.resident = resident
         self.now = time.time()
         self.project = workspace.project
-        self.config = workspace.config()
+        self.config, self.policy = workspace.settings()
         self.catalog = workspace.shelf.catalog()
         self.session = records.session
         self.ledger = records.agent(origin.agent.id)
@@ -30,6 +31,10 @@ class Scene:
 
     def standing_of(self, session_id: str, home: str) -> Standing:
         return Standing(self.workspace, session_id, home, self.origin.cwd, self.config)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [*self.config.problems, *self.policy.problems, *self.catalog.problems]
 
     def select(self, selection: Selection) -> None:
         merge(self.ledger.selected, selection)

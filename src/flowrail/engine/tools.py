@@ -1,54 +1,63 @@
 """The agent uses a tool."""
 
+import itertools
 import re
+from contextlib import suppress
+from dataclasses import replace
 
-from flowrail.checks.flow_state import check_flow_state
+from flowrail.checks.case import Case
+from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.type_safety import check_type_safety
-from flowrail.engine import forks, relevance, subagents
+from flowrail.engine import forks, relevance, subagents, tree_watch
 from flowrail.engine.delivery import hold_for_rules
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
-from flowrail.events import FileEdited, ToolRequested, Verdict
+from flowrail.errors import FlowError
+from flowrail.events import Action, FileEdited, ToolRequested, Verdict
+from flowrail.phase import Phase
 from flowrail.rules.selection import by_keywords, by_paths
+from flowrail.shell.effects import REMOVING, WRITING, Kind
 from flowrail.workflow.sessions import Entry
+
+MAX_PATHS = 200
+# A wildcard that holds more files than this says little about which rules matter.
+MAX_FILES_OF_A_WILDCARD = 50
 
 _TASK_FILE = re.compile(r"\.flow/[^/]+")
 
 
-def on_tool_requested(scene: Scene, event: ToolRequested) -> Verdict | None:
+def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     call = event.call
-    path = call.writes or call.reads
-    places = scene.project.places(path, scene.origin.cwd) if path else []
-    if call.writes and places and _may_inherit_a_lock(scene):
+    case = scene.workspace.case(call, scene.origin.cwd, scene.standing.entry)
+    if _may_inherit_a_lock(scene, case):
         forks.find_parent(scene, wait=True)
         if scene.session.forked_at:
-            return forks.UNKNOWN_PARENT
-    if verdict := run_checks(scene.workspace, event, places, scene.standing.entry):
-        return verdict
+            return Judgement([forks.UNKNOWN_PARENT])
+        case.entry = scene.standing.entry
+    judgement = judge(case)
+    for fault in judgement.faults:
+        scene.tell_once(fault)
+    if judgement.action is Action.DENY or not case.is_analysed:
+        return judgement
 
-    picks = by_paths(scene.catalog, (p for p in places if not _TASK_FILE.fullmatch(p)))
+    written = _written_places(case) if scene.catalog.dynamic else []
+    picks = by_paths(scene.catalog, written)
     if call.brief:
         subagents.expect(scene, call.id, call.brief)
     else:
         scene.select(picks)
+        scene.select(by_paths(scene.catalog, _seen_places(case) if scene.catalog.dynamic else []))
         # The project's own folder name is no signal.
         scene.select(by_keywords(scene.catalog, call.text.replace(str(scene.project.root), "")))
     if not scene.origin.agent.id:
         relevance.request_pass(scene)
-    if call.writes and scene.config.rules_before_write:
-        return hold_for_rules(scene, call, picks)
-    return None
-
-
-def run_checks(
-    workspace: Workspace, event: ToolRequested, places: list[str], entry: Entry | None
-) -> Verdict | None:
-    """These write nothing, so they still work when the rest of the engine cannot."""
-    verdict = check_flow_state(event.call, event.origin.cwd, workspace.state_home)
-    if not verdict and event.call.writes and entry:
-        return check_phase_lock(places, entry)
-    return verdict
+    if picks and scene.config.rules_before_write:
+        attempt = f"{written} {call.part}"
+        if held := hold_for_rules(scene, attempt, picks):
+            return Judgement([held])
+    tree_watch.begin(scene, case)
+    return judgement
 
 
 def review_edit(workspace: Workspace, event: FileEdited) -> Verdict | None:
@@ -59,6 +68,26 @@ def review_edit(workspace: Workspace, event: FileEdited) -> Verdict | None:
     return None
 
 
-def _may_inherit_a_lock(scene: Scene) -> bool:
+def _written_places(case: Case) -> list[str]:
+    places: list[str] = []
+    for effect in case.effects(*WRITING)[:MAX_PATHS]:
+        with suppress(FlowError):
+            reached = list(itertools.islice(case.reach(effect), MAX_FILES_OF_A_WILDCARD + 1))
+            places += reached if len(reached) <= MAX_FILES_OF_A_WILDCARD else reached[:1]
+    return [place for place in places if not _TASK_FILE.fullmatch(place)]
+
+
+def _seen_places(case: Case) -> list[str]:
+    paths = dict.fromkeys(effect.path for effect in case.effects(Kind.READS, *REMOVING))
+    places = (p for path in list(paths)[:MAX_PATHS] for p in case.terrain.places(path))
+    return [place for place in places if not _TASK_FILE.fullmatch(place)]
+
+
+def _may_inherit_a_lock(scene: Scene, case: Case) -> bool:
     entries = scene.standing.entries.values()
-    return bool(scene.session.forked_at) and any(entry.phase.locked for entry in entries)
+    if not (scene.session.forked_at and any(entry.phase.locked for entry in entries)):
+        return False
+    try:
+        return bool(check_phase_lock(replace(case, entry=Entry(Phase.PLANNING, ""))))
+    except FlowError:
+        return True

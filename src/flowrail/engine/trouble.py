@@ -13,7 +13,7 @@ def report_trouble(scene: Scene) -> None:
 
 
 def _faulty_files(scene: Scene) -> None:
-    problems = [*scene.config.problems, *scene.catalog.problems]
+    problems = scene.problems
     if news := [found for found in problems if scene.is_news(f"{found.path} {found.message}")]:
         scene.notices += reports.problems(news, "Flow: this needs mending. All else works.")
 

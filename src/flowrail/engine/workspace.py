@@ -5,13 +5,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from flowrail.checks import guards_json
+from flowrail.checks.case import Case
+from flowrail.checks.policy import Policy
+from flowrail.checks.policy_loading import load_policy
+from flowrail.checks.terrain import Terrain
 from flowrail.config import CONFIG_FILES, Config, load_config
 from flowrail.engine.records import SessionRecords, file_name
+from flowrail.events import ToolCall
 from flowrail.project import FLOW_FOLDER, Project
 from flowrail.rules.catalog import Shelf
 from flowrail.storage import Watch, locked
 from flowrail.text import fingerprint
-from flowrail.workflow.sessions import FILE_NAME, Sessions
+from flowrail.workflow.sessions import FILE_NAME, Entry, Sessions
 
 
 def default_state_home() -> Path:
@@ -27,19 +33,31 @@ class Workspace:
         """Nothing is written to the project, and no model is called."""
         self.state = state_home / fingerprint(str(project.repository))
         self.shelf = Shelf(project)
-        self._config: tuple[Watch, Config] | None = None
+        self._settings: tuple[Watch, Config, Policy] | None = None
 
     @classmethod
     def around(cls, start: Path) -> "Workspace":
         return cls(Project.around(start), default_state_home())
 
     def config(self) -> Config:
-        if not (self._config and self._config[0].is_unchanged()):
+        return self.settings()[0]
+
+    def policy(self) -> Policy:
+        return self.settings()[1]
+
+    def settings(self) -> tuple[Config, Policy]:
+        if not (self._settings and self._settings[0].is_unchanged()):
             watch = Watch()
             for name in CONFIG_FILES:
                 watch.add(str(self.project.flow / name))
-            self._config = watch, load_config(self.project)
-        return self._config[1]
+            watch.add(str(guards_json.location(self.project)))
+            config = load_config(self.project)
+            self._settings = watch, config, load_policy(self.project, config)
+        return self._settings[1:]
+
+    def case(self, call: ToolCall, cwd: Path, entry: Entry | None) -> Case:
+        terrain = Terrain(self.project, self.state)
+        return Case(call, cwd, entry, self.policy(), terrain, self.state_home)
 
     def sessions(self, root: Path) -> Sessions:
         spare = self.state / f"spare-{fingerprint(str(root))}.json"

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from flowrail.engine.core import Engine
 from flowrail.errors import FlowError
-from flowrail.hosts.claude_code import Json, answer
+from flowrail.hosts.claude_code import answer
+from flowrail.hosts.claude_tools import Json
 
 
 def replay(lines: Iterable[bytes], start: Path) -> Iterator[Json]:

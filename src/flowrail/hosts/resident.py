@@ -14,7 +14,8 @@ from typing import Any
 from flowrail import __version__
 from flowrail.engine.core import Engine
 from flowrail.hosts import liveness
-from flowrail.hosts.claude_code import Json, answer, project_start
+from flowrail.hosts.claude_code import answer, project_start
+from flowrail.hosts.claude_tools import Json
 
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32601, -32602

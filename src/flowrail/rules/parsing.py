@@ -4,8 +4,8 @@ import re
 from typing import Any
 
 from flowrail.errors import FlowError, Problem
+from flowrail.globs import Glob, compile_pattern
 from flowrail.phase import Phase
-from flowrail.rules.globs import Glob, compile_pattern
 from flowrail.rules.rule import EVERYONE, MAIN, SUBAGENTS, Rule
 from flowrail.text import did_you_mean, fingerprint, shorten
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from flowrail.events import Agent
+from flowrail.globs import Glob
 from flowrail.phase import Phase
-from flowrail.rules.globs import Glob
 
 EVERYONE, MAIN, SUBAGENTS = "all", "main", "subagents"
 

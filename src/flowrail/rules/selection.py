@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import TypedDict
 
+from flowrail.globs import best_match
 from flowrail.rules.catalog import Catalog
-from flowrail.rules.globs import best_match
 
 # When not everything fits, a path beats a keyword, which beats a model's guess and a catch-all.
 _PATTERN, _KEYWORD, _RELEVANCE, _CATCH_ALL = 3000, 2000, 1000, 0

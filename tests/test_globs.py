@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from pathspec import PathSpec
 
 from flowrail.errors import FlowError
-from flowrail.rules.globs import best_match, compile_pattern
+from flowrail.globs import best_match, compile_pattern
 
 
 def matches(patterns, path):

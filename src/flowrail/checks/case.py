@@ -1,0 +1,116 @@
+"""One tool call, as every check sees it. Edits and shell commands have the same effects."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from flowrail.checks.path_lists import PathList
+from flowrail.checks.policy import Policy
+from flowrail.checks.terrain import Terrain, is_wild, target_of
+from flowrail.errors import FlowError
+from flowrail.events import ToolCall
+from flowrail.redaction import redact
+from flowrail.shell.effects import REMOVING, UNKNOWN, WRITING, Analysis, Command, Effect, Kind
+from flowrail.storage import read_text
+from flowrail.text import shorten
+from flowrail.workflow.sessions import Entry
+
+MAX_COMPARED_BYTES = 2_000_000
+
+
+class Rewrite(NamedTuple):
+    path: str
+    before: str
+    after: str
+
+
+def quoted(command: Command) -> str:
+    return f"`{shorten(redact(str(command)[:1000]), 120)}`"
+
+
+@dataclass
+class Case:
+    call: ToolCall
+    cwd: Path
+    entry: Entry | None
+    policy: Policy
+    terrain: Terrain
+    state_home: Path
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        call, cwd = self.call, str(self.cwd)
+        found = Analysis((), ())
+        if call.script:
+            from flowrail.shell.analysis import analyse
+
+            found = analyse(call.script.text, call.script.language, cwd, self.policy.table)
+        effects = [
+            Effect(kind, self._absolute(path), Command((call.name, self._label(path)), cwd))
+            for kind, paths in {
+                Kind.READS: call.reads,
+                Kind.WRITES: call.writes,
+                Kind.DELETES_TREE: call.deletes,
+                Kind.MOVES: call.moves,
+                Kind.UNKNOWN: call.touches,
+            }.items()
+            for path in paths
+            if kind is not Kind.UNKNOWN or self.terrain.places(self._absolute(path))
+        ]
+        effects += [Effect(Kind.PROMPTS, cwd, Command((call.name,), cwd), p) for p in call.prompts]
+        return replace(found, effects=(*effects, *found.effects))
+
+    @property
+    def is_analysed(self) -> bool:
+        return "analysis" in vars(self)
+
+    def effects(self, *kinds: Kind) -> list[Effect]:
+        return [effect for effect in self.analysis.effects if effect.kind in kinds]
+
+    def is_by_shell(self, effect: Effect) -> bool:
+        return effect.command.words[0] != self.call.name
+
+    @cached_property
+    def rewrites(self) -> list[Rewrite]:
+        """The text that the call puts in files, where that is known."""
+        call = self.call
+        texts = {self._absolute(path): call.content for path in call.writes[:1] if call.content}
+        written = {effect.path for effect in self.effects(*WRITING)}
+        texts |= {p: t for p, t in self.analysis.contents.items() if p in written and t != UNKNOWN}
+        return [Rewrite(path, call.part or _present(path), text) for path, text in texts.items()]
+
+    def listed(self, paths: PathList, effects: Iterable[Effect]) -> Iterator[tuple[Effect, str]]:
+        """Each effect that reaches a listed path, with the first such place."""
+        for effect in effects if paths else ():
+            if place := next(filter(paths.holds, self.reach(effect)), None):
+                yield effect, place
+
+    def reach(self, effect: Effect) -> Iterator[str]:
+        """The places that an effect names, and then the files that a wildcard or folder holds."""
+        terrain, path = self.terrain, target_of(effect)
+        is_folder = os.path.isdir(path) and not os.path.islink(path)
+        for place in dict.fromkeys([terrain.place(effect.path), terrain.place(path)]):
+            if place:
+                yield place + "/" * is_folder
+        spreads = (is_wild(path) and self.is_by_shell(effect)) or (
+            is_folder and effect.kind in REMOVING
+        )
+        if spreads and terrain.place(path) is not None:
+            top = str(terrain.project.root_at(Path(path)))
+            yield from (os.path.relpath(file, top) for file in terrain.files(path))
+
+    def _absolute(self, path: str) -> str:
+        return os.path.join(self.cwd, os.path.expanduser(path))
+
+    def _label(self, path: str) -> str:
+        return self.terrain.label(self._absolute(path))
+
+
+def _present(path: str) -> str:
+    with suppress(FlowError, OSError):
+        return read_text(Path(path), MAX_COMPARED_BYTES)
+    return ""

@@ -1,0 +1,137 @@
+"""Gates on merging a branch. They read the incoming branch, and pass what they cannot read."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from flowrail.checks.case import Case
+from flowrail.checks.guards.branches import branch_at, git_for, is_trunk
+from flowrail.checks.guards.guard import Finding, Guard, finding
+from flowrail.errors import FlowError
+from flowrail.events import Action
+from flowrail.git import Git
+from flowrail.shell.effects import Effect, Kind, is_known
+
+_ASSIGNED = r"""(?m)^version\s*[=:]\s*["']?(\d[\w.+-]*)"""
+_VERSIONS = {
+    "package.json": r'"version"\s*:\s*"([^"]+)"',
+    "composer.json": r'"version"\s*:\s*"([^"]+)"',
+    **dict.fromkeys(("pyproject.toml", "Cargo.toml", "setup.cfg", "pubspec.yaml"), _ASSIGNED),
+    **dict.fromkeys(("gradle.properties", "build.gradle", "build.gradle.kts"), _ASSIGNED),
+    "mix.exs": r'version:?\s+"(\d[^"]*)"',
+    "pom.xml": r"(?s)\A(?:.*?</parent>)?.*?<version>(\d[^<]*)<",
+    "Directory.Build.props": r"<Version>(\d[^<]*)<",
+    "VERSION": r"\d[\w.+-]*()",
+}
+_TASK_FILE = re.compile(r"\.flow/(archive/)?[^/]+\.md")
+
+
+class Merge(NamedTuple):
+    effect: Effect
+    git: Git
+    branch: str
+    base: str
+    tip: str
+
+    def changed(self) -> list[str]:
+        return self.git.names("diff", "--name-only", "--no-renames", f"{self.base}...{self.tip}")
+
+    def text(self, name: str) -> str:
+        with suppress(FlowError):
+            return self.git.ask("cat-file", "blob", f"{self.tip}:{name}")
+        return ""
+
+
+def _merges(case: Case) -> Iterator[Merge]:
+    """Into the trunk, or with `--no-ff`. Catching up with the trunk is no such merge."""
+    for effect in case.effects(Kind.MERGES):
+        if not is_known(effect.subject) or case.terrain.place(effect.path) is None:
+            continue
+        git, into = git_for(case, effect), branch_at(case, effect)
+        base, tip = git.commit(into or "HEAD"), git.commit(re.sub("^-$", "@{-1}", effect.subject))
+        if not (base and tip):
+            continue
+        branch = git.short_name(re.sub("^-$", "@{-1}", effect.subject))
+        if git.commit(f"refs/remotes/{branch}"):
+            branch = branch.partition("/")[2]
+        is_gated = "--no-ff" in effect.command.words or is_trunk(case, effect, into)
+        if is_gated and branch != into and not is_trunk(case, effect, branch):
+            yield Merge(effect, git, branch, base, tip)
+
+
+def _version(merge: Merge) -> str | None:
+    present = set(merge.git.names("ls-tree", "--name-only", merge.tip))
+    for name, expression in _VERSIONS.items():
+        if name in present and (found := re.search(expression, merge.text(name))):
+            return found[1] or found[0]
+    return None
+
+
+def _merge_version(case: Case) -> Iterator[Finding]:
+    for merge in _merges(case):
+        version, changelog = _version(merge), merge.text(case.policy.changelog)
+        heading = rf"(?m)^#+ .*(?<![\d.]){re.escape(version or '')}(?![\w-]|\.\d)"
+        if version and changelog and not re.search(heading, changelog):
+            where = f"{case.policy.changelog} on {merge.branch}"
+            yield finding(
+                merge.effect, f"brings version {version}, and {where} has no heading for it"
+            )
+
+
+def _merge_spec_plan(case: Case) -> Iterator[Finding]:
+    policy = case.policy
+    for merge in _merges(case):
+        if not merge.branch.startswith(policy.feature_branches):
+            continue
+        changed = merge.changed()
+        subjects = merge.git.ask("log", "--format=%s", f"{merge.base}..{merge.tip}").lower()
+        for word, paths in ("spec", policy.spec_paths), ("plan", policy.plan_paths):
+            if not any(paths.holds(name) or _TASK_FILE.fullmatch(name) for name in changed):
+                yield finding(merge.effect, f"brings no {word} ({', '.join(paths.patterns)})")
+            mentions = re.findall(rf"(?m)^.*\b{word}s?\b.*$", subjects)
+            if mentions and not any(re.search(rf"review|\bfix.*\b{word}", m) for m in mentions):
+                yield finding(merge.effect, f"has commits on the {word}, and none on its review")
+
+
+def _merge_docs(case: Case) -> Iterator[Finding]:
+    policy = case.policy
+    for merge in _merges(case) if policy.core_paths else ():
+        changed = merge.changed()
+        core = next(filter(policy.core_paths.holds, changed), None)
+        if core and not any(map(policy.docs_paths.holds, changed)):
+            docs = ", ".join(policy.docs_paths.patterns)
+            yield finding(merge.effect, f"changes {core} and none of the docs ({docs})")
+
+
+_ON_THE_BRANCH = "Commit that on the branch, and merge again."
+
+GUARDS = [
+    Guard(
+        "merge-version",
+        "merge-gates",
+        Action.DENY,
+        "Merging a branch whose `changelog` has no heading for its version. That is read from "
+        f"the first of {', '.join(f'`{name}`' for name in _VERSIONS)}.",
+        _ON_THE_BRANCH,
+        _merge_version,
+    ),
+    Guard(
+        "merge-spec-plan",
+        "merge-gates",
+        Action.DENY,
+        "Merging one of `feature_branches` without a change in both `spec_paths` and `plan_paths`, "
+        "or a Flow task file. If commit subjects mention the spec or the plan, one has to be its "
+        "review or a fix to it.",
+        _ON_THE_BRANCH,
+        _merge_spec_plan,
+    ),
+    Guard(
+        "merge-docs",
+        "merge-gates",
+        Action.DENY,
+        "Merging a change to `core_paths` without a change to `docs_paths`.",
+        _ON_THE_BRANCH,
+        _merge_docs,
+    ),
+]

@@ -1,0 +1,69 @@
+"""All the checks on a tool call. Each one runs, and the worst verdict wins."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from flowrail.checks.case import Case
+from flowrail.checks.flow_state import check_flow_settings, check_flow_state, check_gates
+from flowrail.checks.guards import GUARDS
+from flowrail.checks.phase_lock import check_phase_lock
+from flowrail.events import Action, Verdict
+from flowrail.redaction import redact
+from flowrail.text import shorten
+
+_OWN_CHECKS = {
+    "flow-state": check_flow_state,
+    "user-gates": check_gates,
+    "phase-lock": check_phase_lock,
+    "flow-settings": check_flow_settings,
+}
+
+
+@dataclass
+class Judgement:
+    verdicts: list[Verdict] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+    """Checks that could not run, for the user."""
+
+    @property
+    def action(self) -> Action | None:
+        return max((verdict.action for verdict in self.verdicts), default=None)
+
+    def reasons(self, action: Action) -> str:
+        return "\n".join(str(verdict) for verdict in self.verdicts if verdict.action is action)
+
+
+def judge(case: Case) -> Judgement:
+    """This writes no state, so it still works when the rest of the engine cannot."""
+    judgement = Judgement()
+    checks: dict[str, Callable[[Case], Verdict | None]] = dict(_OWN_CHECKS)
+    for name, guard in GUARDS.items():
+        if action := guard.action_under(case.policy):
+            checks[name] = partial(guard.check, action=action)
+    try:
+        _ = case.analysis
+    except Exception as error:
+        _note_fault(judgement, case, "phase-lock", error)
+        judgement.faults = [f"shell commands are not being checked: {_cause(error)}."]
+        return judgement
+    for name, check in checks.items():
+        try:
+            judgement.verdicts += filter(None, [check(case)])
+        except Exception as error:
+            _note_fault(judgement, case, name, error)
+    return judgement
+
+
+def _note_fault(judgement: Judgement, case: Case, name: str, error: Exception) -> None:
+    judgement.faults.append(f"the {name} check could not run: {_cause(error)}.")
+    if name == "phase-lock" and case.entry and case.entry.phase.locked:
+        reason = (
+            f"the project is locked, and this call could not be judged ({_cause(error)}). "
+            "Tell the user."
+        )
+        judgement.verdicts.append(Verdict(name, Action.DENY, reason))
+
+
+def _cause(error: Exception) -> str:
+    return shorten(redact(str(error) or type(error).__name__), 200)

@@ -1,0 +1,137 @@
+"""Where a path lies, and what git knows of it. Git is asked only when a check needs it."""
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from flowrail.git import Git
+from flowrail.project import Project, checkout_around
+from flowrail.shell.effects import DOWNLOADED, REMOVING, UNKNOWN, Effect, is_known
+from flowrail.shell.scope import temporary_folder
+
+_TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
+
+
+def is_wild(path: str) -> bool:
+    return "*" in path or "?" in path or ("[" in path and not os.path.lexists(path))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def reaches(pattern: str, path: str) -> bool:
+    """Does the pattern name the path, or a folder around it?"""
+    names, wanted = path.split("/"), pattern.rstrip("/").split("/")
+    for at, part in enumerate(wanted):
+        if part == "**":
+            rest = "/".join(wanted[at + 1 :])
+            return any(reaches(rest, "/".join(names[n:])) for n in range(at, len(names)))
+        if at >= len(names) or not (part == names[at] or fnmatchcase(names[at], part)):
+            return False
+        if names[at].startswith(".") and part == "*" and "**" not in wanted:
+            return False  # The shell's `*` passes over hidden names.
+    return True
+
+
+def target_of(effect: Effect) -> str:
+    """Writing follows a link. Removing one leaves what it leads to."""
+    if not is_known(effect.path[0]):
+        return effect.path
+    if effect.kind not in REMOVING:
+        return os.path.realpath(effect.path)
+    folder, name = os.path.split(effect.path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+class Terrain:
+    def __init__(self, project: Project, state: Path) -> None:
+        self.project, self._state = project, state
+        self.home = os.path.realpath(os.path.expanduser("~"))
+        self._places: dict[str, list[str]] = {}
+
+    def places(self, path: str) -> list[str]:
+        if path not in self._places:
+            is_located = is_known(path[0])
+            self._places[path] = self.project.places(path, self.project.root) if is_located else []
+        return self._places[path]
+
+    def place(self, path: str) -> str | None:
+        """Where the path itself lies, even if it is a link."""
+        folder, name = os.path.split(path)
+        if os.path.islink(path):
+            return next((f"{p}/{name}".removeprefix("./") for p in self.places(folder)), None)
+        return next(iter(self.places(path)), None)
+
+    def label(self, path: str) -> str:
+        place = self.place(path) or path.replace(self.home, "~", 1)
+        return place.replace(UNKNOWN, "*").replace(DOWNLOADED, "*")
+
+    def covers_project(self, path: str) -> bool:
+        return self.place(path) == "." or reaches(path, str(self.project.checkout))
+
+    def temporary_root(self, path: str) -> str | None:
+        if self.place(path) is not None:
+            return None
+        for root in map(os.path.realpath, (temporary_folder(), *_TEMPORARY)):
+            is_home = is_within(self.home, root) and is_within(path, self.home)
+            if is_within(path, root) and not is_home:
+                return root
+        return None
+
+    def git(self, folder: str) -> Git:
+        """For the checkout around a folder. A project without one borrows an empty repository."""
+        if checkout := checkout_around(Path(folder)):
+            return Git(str(checkout))
+        empty = self._state / "empty.git"
+        if not empty.exists():
+            Git(os.sep).ask("init", "--bare", "--template=", str(empty))
+        return Git(str(self.project.checkout), str(empty))
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those that git ignores, of some paths in the project."""
+        found: set[str] = set()
+        for git, group in self._by_checkout(paths).items():
+            # A folder that is not there yet is ignored only under a name that ends in a slash.
+            spellings = {p + "/" * (not os.path.lexists(p)): p for p in group}
+            spellings |= {path: path for path in group}
+            found.update(
+                map(spellings.__getitem__, git.names("check-ignore", "--stdin", lines=spellings))
+            )
+            is_nested = not self.project.root_at(Path(git.folder)).is_relative_to(git.folder)
+            if is_nested and self.ignored([git.folder]):
+                found.update(group)
+        return found
+
+    def files(self, path: str) -> list[str]:
+        """Those at or under a path that git does not ignore."""
+        git = self.git(self._folder_of(path))
+        options = ("--cached", "--others", "--exclude-standard", "--")
+        names = git.names("ls-files", *options, *self._pathspecs(git, path, is_tree=True))
+        return [f"{git.folder}/{name}" for name in names]
+
+    def uncommitted(self, path: str, is_tree: bool = True) -> dict[str, str]:
+        """Status letters by path from the top, with `??` for untracked and `!!` for ignored."""
+        git = self.git(path if os.path.exists(f"{path}/.git") else self._folder_of(path))
+        return git.changes("--ignored=matching", "--", *self._pathspecs(git, path, is_tree))
+
+    def _by_checkout(self, paths: Iterable[str]) -> dict[Git, list[str]]:
+        groups: dict[Git, list[str]] = {}
+        gits: dict[str, Git] = {}
+        for path in paths:
+            folder = os.path.dirname(path)
+            gits[folder] = gits.get(folder) or self.git(folder)
+            if is_within(folder, gits[folder].folder) and self.place(folder) is not None:
+                groups.setdefault(gits[folder], []).append(path)
+        return groups
+
+    def _folder_of(self, path: str) -> str:
+        return path if self.place(path) == "." else os.path.dirname(path)
+
+    def _pathspecs(self, git: Git, path: str, is_tree: bool) -> list[str]:
+        inner = re.sub(f"[{UNKNOWN}{DOWNLOADED}]+", "*", os.path.relpath(path, git.folder))
+        if os.path.lexists(path):
+            return [f":(literal){inner}"]
+        return [f":(glob){inner}", *[f":(glob){inner}/**"] * is_tree]

@@ -1,0 +1,80 @@
+"""Finding what is very likely a secret. Redaction, which costs nothing when wrong, casts wider."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from flowrail.redaction import SECRET_NAME, TOKEN_SHAPES
+
+# Text without one of these has nothing to find, and most text is passed over on that alone.
+_LANDMARKS = (
+    *("private key", "sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat"),
+    *("glpat", "xox", "npm_", "pypi-", "hf_", "whsec", "akia", "asia", "aiza", "eyj", "://"),
+    *("pass", "pwd", "secret", "token", "credential", "key", "bearer"),
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)xxxx|\*\*\*|\.\.\.|[<>{}$%]|your|change.?me|placeholder|redacted|replace|todo|_here"
+)
+_MADE_UP = re.compile(r"(?i)example|sample|dummy|fake|mock|test")
+_LOCAL = re.compile(r"localhost|127\.|\[::1|[\w-]+(:|/|$)|.*\bexample\b")
+
+
+class Credential(NamedTuple):
+    kind: str
+    value: str
+    has_shape: bool
+    """It is known by its form, and not by the name beside it."""
+
+    @property
+    def hint(self) -> str:
+        return f"{self.value[:4]}…{self.value[-4:]}" if len(self.value) > 20 else "not shown"
+
+    @property
+    def is_sure(self) -> bool:
+        is_varied = len(set(self.value[8:])) > 6 and not self.value.startswith("eyJ")
+        return self.has_shape and is_varied and not _MADE_UP.search(self.value)
+
+
+def find_credentials(text: str) -> list[Credential]:
+    folded = text.lower()
+    if not any(landmark in folded for landmark in _LANDMARKS):
+        return []
+    key, token, address, assignment = _expressions()
+    found = [Credential("a private key", body, True) for body in key.findall(text)]
+    found += [Credential("a token", t[0], True) for t in token.finditer(text) if _is_token(t[0])]
+    named = [value for value, host in address.findall(text) if not _LOCAL.match(host)]
+    named += [quoted or bare for quoted, bare in assignment.findall(text)]
+    shaped = {credential.value for credential in found}
+    found += [
+        Credential("a password", v, False) for v in named if v not in shaped and _is_random(v)
+    ]
+    return list(dict.fromkeys(found))
+
+
+@functools.cache
+def _expressions() -> list[re.Pattern[str]]:
+    name = rf"(?i:{SECRET_NAME}|bearer)(?i:_?key(?:_base)?)?"
+    return [
+        re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----[^-]{0,200}?([\w+/]{16,})"),
+        re.compile("|".join(TOKEN_SHAPES)),
+        re.compile(r"://[^\s/:@]{0,200}:([^\s/@]{8,200})@([^\s\"']{1,200})"),
+        re.compile(
+            rf"""{name}["']?(?:: \w{{1,9}})?[ \t]{{0,9}}(?::=|=>|[:=])[ \t]{{0,9}}"""
+            r"""(?:["']([^\s"']{8,200})["']|([\w+/=-]{20,200}+)(?![.(\[]))"""
+        ),
+    ]
+
+
+def _is_token(word: str) -> bool:
+    """`npm_config_registry_url` and `sk-loading-spinner-large` start as tokens do."""
+    longest = max(re.split(r"[-_.]", word), key=len)
+    is_opaque = len(longest) >= 20 or (len(longest) >= 10 and _is_random(longest))
+    return is_opaque and not _PLACEHOLDER.search(word)
+
+
+def _is_random(value: str) -> bool:
+    is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
+    is_name = re.fullmatch(
+        r"[a-z]+\d*([_.:/-]+[a-z]*\d*)+|[A-Z][A-Z\d]*(_[A-Z\d]+)+|[./~].*", value
+    )
+    return bool(is_mixed) and not (is_name or _PLACEHOLDER.search(value) or _MADE_UP.search(value))

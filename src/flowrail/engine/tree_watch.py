@@ -1,0 +1,80 @@
+"""What project code changed while the project was locked. It is reported, and never reverted."""
+
+import os
+
+from flowrail.checks.case import Case, quoted
+from flowrail.checks.terrain import Terrain
+from flowrail.engine.scene import Scene
+from flowrail.errors import FlowError
+from flowrail.shell.effects import CHANGING, Kind, is_known
+from flowrail.text import first_few
+
+MAX_LISTED = 15
+
+_HEAD = "the checked-out commit"
+
+
+def begin(scene: Scene, case: Case) -> None:
+    doubtful = [
+        effect
+        for effect in case.effects(Kind.RUNS_CODE, Kind.UNKNOWN, *CHANGING)
+        if effect.kind not in CHANGING or not is_known(effect.path[0])
+    ]
+    if not (doubtful and scene.standing.phase.locked):
+        return
+    watch = scene.records.watch(scene.origin.agent.id)
+    if not scene.ledger.is_watching:
+        watch.folder = str(scene.project.root_at(scene.origin.cwd))
+        if (files := _snapshot(scene, watch.folder)) is None:
+            return
+        watch.files, watch.commands, watch.lingers = files, [], False
+    scene.ledger.is_watching = True
+    watch.commands = list(dict.fromkeys([*watch.commands, quoted(doubtful[0].command)]))[-3:]
+    watch.lingers |= case.call.in_background or case.analysis.outlives_call
+
+
+def report(scene: Scene, has_ended: bool, is_last: bool = False) -> None:
+    """A command that is still running in the background is watched until the user next speaks."""
+    if not scene.ledger.is_watching:
+        return
+    watch = scene.records.watch(scene.origin.agent.id)
+    before, after = watch.files, _snapshot(scene, watch.folder)
+    scene.ledger.is_watching = not is_last and (watch.lingers or not has_ended)
+    if after is None:
+        return
+    watch.files = after if scene.ledger.is_watching else {}
+    changed = sorted(name for name in before | after if before.get(name) != after.get(name))
+    if not changed:
+        return
+    listed = ", ".join(f"{name}{_how(after.get(name, ''))}" for name in changed[:MAX_LISTED])
+    more = "".join(f", {rest}" for rest in first_few(changed, MAX_LISTED)[MAX_LISTED:])
+    news = (
+        f"Flow: the project is locked, but this changed while {' and '.join(watch.commands)} ran: "
+        f"{listed}{more}. Nothing was reverted."
+    )
+    scene.notices.append(news)
+    scene.notes.append(f"{news} Tell the user, and leave the changes to them.")
+
+
+def _how(state: str) -> str:
+    return " (deleted)" if state.endswith("gone") else " (untracked)" * state.startswith("??")
+
+
+def _snapshot(scene: Scene, folder: str) -> dict[str, str] | None:
+    """Git tells which files differ from the commit. Their times tell a further change to those."""
+    try:
+        git = Terrain(scene.project, scene.workspace.state).git(folder)
+        changes, head = git.changes(), git.commit("HEAD")
+    except FlowError as error:
+        scene.tell_once(f"the working tree could not be compared: {error}.")
+        return None
+    files = {_HEAD: head}
+    for name, status in changes.items():
+        if ".flow/" in name and name.endswith((".md", ".gitignore")):
+            continue  # The task file and rules may be written.
+        try:
+            found = os.lstat(os.path.join(git.folder, name))
+            files[name] = f"{status} {found.st_size} {found.st_mtime_ns} {found.st_mode}"
+        except OSError:
+            files[name] = f"{status} gone"
+    return files

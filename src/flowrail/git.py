@@ -1,0 +1,61 @@
+"""Questions to git. None of them changes a repository or takes its lock."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from flowrail.errors import FlowError
+
+MAX_SECONDS = 10
+
+# A cloned repository may hold a bare one, whose settings could name programs to run.
+_SAFE = ("--no-optional-locks", "-c", "safe.bareRepository=explicit", "-c", "core.fsmonitor=")
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: str
+    repository: str = ""
+    """For a folder that has none of its own."""
+
+    def ask(self, *arguments: str, lines: Iterable[str] = ()) -> str:
+        """Status 1 is how git says "none", so that gives what was printed too."""
+        import subprocess
+
+        borrowed = ["--git-dir", self.repository, "--work-tree", "."] if self.repository else []
+        try:
+            done = subprocess.run(
+                ["git", "-C", self.folder, *_SAFE, *borrowed, *arguments],
+                input=b"".join(os.fsencode(line) + b"\0" for line in lines),
+                capture_output=True,
+                timeout=MAX_SECONDS,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            raise FlowError(f"git {arguments[0]} took over {MAX_SECONDS} s") from None
+        except (OSError, ValueError) as error:
+            raise FlowError(f"git did not start: {error}") from None
+        if done.returncode > 1:
+            raise FlowError(f"git {arguments[0]}: {os.fsdecode(done.stderr).strip()}")
+        return os.fsdecode(done.stdout)
+
+    def names(self, subcommand: str, *arguments: str, lines: Iterable[str] = ()) -> list[str]:
+        return self.ask(subcommand, "-z", *arguments, lines=lines).split("\0")[:-1]
+
+    def commit(self, revision: str) -> str:
+        """Empty if there is none."""
+        wanted = f"{revision}^{{commit}}"
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", wanted).strip()
+
+    def branch(self, reference: str = "HEAD") -> str:
+        return self.ask("symbolic-ref", "--quiet", "--short", reference).strip()
+
+    def short_name(self, revision: str) -> str:
+        return self.ask(
+            "rev-parse", "--verify", "--abbrev-ref", "--end-of-options", revision
+        ).strip()
+
+    def changes(self, *arguments: str) -> dict[str, str]:
+        """The status letters of each path that is not as it was committed, from the top."""
+        options = ("--porcelain", "--no-renames", "--untracked-files=all")
+        return {line[3:]: line[:2] for line in self.names("status", *options, *arguments)}

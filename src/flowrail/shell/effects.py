@@ -1,0 +1,116 @@
+"""What the analysis finds.
+
+A value is plain text, in which a mark stands for any part that only running the command would
+tell. A path keeps its wildcards, and `**` means any depth.
+"""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from flowrail.errors import FlowError
+
+UNKNOWN = "\ue000"
+DOWNLOADED = "\ue001"
+"""Unknown, and from the network."""
+
+_MARKS = re.compile(f"[{UNKNOWN}{DOWNLOADED}]")
+
+
+class UnreadableError(FlowError):
+    """The text is not valid, or is past a limit."""
+
+
+def is_known(value: str) -> bool:
+    return UNKNOWN not in value and DOWNLOADED not in value
+
+
+def shown(value: str) -> str:
+    return _MARKS.sub("…", value)
+
+
+class Kind(StrEnum):
+    """Each value is also a verb in the table of programs."""
+
+    READS = "reads"
+    WRITES = "writes"
+    REPLACES = "replaces"
+    MOVES = "moves"
+    DELETES = "deletes"
+    DELETES_TREE = "deletes-tree"
+    CHANGES_TREE_ACCESS = "changes-tree-access"
+    CHANGES_REPOSITORY = "changes-repository"
+    INSTALLS = "installs"
+
+    RUNS_CODE = "runs-code"
+    """Code that is expected to leave the project alone, such as tests."""
+    UNKNOWN = "unknown"
+    UNREADABLE = "unreadable"
+
+    DISCARDS_WORK = "discards-work"
+    OVERWRITES_WORK = "overwrites-work"
+    """It discards work only if the path has uncommitted changes."""
+    FORCE_PUSHES = "force-pushes"
+    REWRITES_HISTORY = "rewrites-history"
+    BYPASSES_HOOKS = "bypasses-hooks"
+    RUNS_DOWNLOAD = "runs-download"
+    DESTROYS_DATA = "destroys-data"
+    DESTROYS_SYSTEM = "destroys-system"
+    DESTROYS_CONTAINERS = "destroys-containers"
+    DESTROYS_INFRASTRUCTURE = "destroys-infrastructure"
+    SCHEDULES = "schedules"
+    FORGES_EVENTS = "forges-events"
+    DISABLES_FLOW = "disables-flow"
+    RUNS_SCRIPT = "runs-script"
+    DELEGATES = "delegates"
+    INLINES_CODE = "inlines-code"
+    COMMITS = "commits"
+
+    # These are about a branch, a host or a prompt, which is the effect's subject.
+    SWITCHES_TO = "switches-to"
+    CREATES_BRANCH = "creates-branch"
+    RESETS_BRANCH = "resets-branch"
+    DELETES_BRANCH = "deletes-branch"
+    DELETES_REMOTE_BRANCH = "deletes-remote-branch"
+    REBASES = "rebases"
+    MERGES = "merges"
+    ALTERS_HOST = "alters-host"
+    PROMPTS = "prompts"
+
+
+WITH_SUBJECT = frozenset(list(Kind)[list(Kind).index(Kind.SWITCHES_TO) :])
+WRITING = frozenset({Kind.WRITES, Kind.REPLACES})
+REMOVING = frozenset({Kind.MOVES, Kind.DELETES, Kind.DELETES_TREE})
+CHANGING = WRITING | REMOVING | {Kind.CHANGES_TREE_ACCESS}
+
+
+@dataclass(frozen=True)
+class Command:
+    words: tuple[str, ...]
+    cwd: str
+    scripted: bool = False
+    """It stands in a script or a task on disk, and not in what the agent typed."""
+
+    def __str__(self) -> str:
+        words = map(shown, self.words)
+        return " ".join(w if re.fullmatch(r"\S+", w) else shlex.quote(w) for w in words)
+
+
+@dataclass(frozen=True)
+class Effect:
+    kind: Kind
+    path: str
+    """Absolute, unless it starts with a mark. For an effect on no file, where the command runs."""
+    command: Command
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    commands: tuple[Command, ...]
+    effects: tuple[Effect, ...]
+    contents: Mapping[str, str] = field(default_factory=dict)
+    """What the files that it writes will hold."""
+    outlives_call: bool = False

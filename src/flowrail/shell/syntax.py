@@ -1,0 +1,90 @@
+"""From text to a syntax tree, by shfmt. The nodes are those of its `syntax` package."""
+
+import functools
+import json
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from contextlib import suppress
+from typing import Any
+
+from flowrail.errors import FlowError
+from flowrail.shell.effects import UnreadableError
+
+Node = dict[str, Any]
+
+MAX_CHARACTERS = 1_000_000
+# The tree is indented JSON, so it grows with the square of a chain's length or a nest's depth.
+MAX_TREE_BYTES = 12_000_000
+MAX_PARSER_BYTES = 400_000_000
+MAX_PARSER_SECONDS = 3
+
+TOO_INTRICATE = "it chains or nests too many commands"
+
+# Words that hold no shell syntax at all need no parser, which saves a process.
+_PLAIN = re.compile(r"[\w./-]+(?: [\w./@%+,:=-]+)*", re.ASCII)
+_KEYWORD = re.compile(
+    r"(if|then|elif|else|fi|for|while|until|do|done|case|esac|select|function|time|coproc|let"
+    r"|declare|export|local|nameref|readonly|typeset)\b"
+)
+
+
+def parse(text: str) -> list[Node]:
+    if len(text) > MAX_CHARACTERS:
+        raise UnreadableError(f"it has over {MAX_CHARACTERS:,} characters")
+    if _PLAIN.fullmatch(text) and not _KEYWORD.match(text):
+        words = [{"Parts": [{"Type": "Lit", "Value": word}]} for word in text.split()]
+        return [{"Cmd": {"Type": "CallExpr", "Args": words}}]
+    return _parse_short(text) if len(text) < 2000 else parse_fully(text)
+
+
+def parse_fully(text: str) -> list[Node]:
+    source = text.encode(errors="replace")
+    tree, complaint = _run_parser(source, "bash")
+    # Claude Code runs commands in zsh where that is the user's shell.
+    tree = tree or _run_parser(source, "zsh")[0]
+    if not tree:
+        raise UnreadableError(f"it is not valid shell ({complaint})")
+    return list(json.loads(tree).get("Stmts", []))
+
+
+_parse_short = functools.lru_cache(maxsize=32)(parse_fully)
+
+
+def _run_parser(source: bytes, dialect: str) -> tuple[bytes, str]:
+    import subprocess
+
+    pipe = subprocess.PIPE
+    command = [_parser(), "--to-json", "--language-dialect", dialect]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as parser:
+        _limit_memory(parser.pid)
+        try:
+            # A wait with a time limit polls, which would double the cost of a short command.
+            limit = MAX_PARSER_SECONDS if len(source) > 400 else None
+            tree, complaint = parser.communicate(source, limit)
+        except subprocess.TimeoutExpired:
+            parser.kill()
+            raise UnreadableError(TOO_INTRICATE) from None
+    if parser.returncode not in (0, 1) or len(tree) > MAX_TREE_BYTES:
+        raise UnreadableError(TOO_INTRICATE)
+    return tree, complaint.decode(errors="replace").replace("<standard input>:", "").strip()
+
+
+def _limit_memory(pid: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(OSError):
+            resource.prlimit(pid, resource.RLIMIT_DATA, (MAX_PARSER_BYTES, MAX_PARSER_BYTES))
+
+
+@functools.cache
+def _parser() -> str:
+    """The pinned one that was installed with Flow, never one from PATH."""
+    schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
+    folders = os.pathsep.join(sysconfig.get_path("scripts", scheme) for scheme in schemes)
+    if found := shutil.which("shfmt", path=folders):
+        return found
+    raise FlowError(f"the shfmt-py package is not installed for {sys.executable}")

@@ -1,0 +1,250 @@
+"""Following a syntax tree as the shell would, down every branch."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from flowrail.shell.arguments import Arguments
+from flowrail.shell.builtins import BUILTINS, Invocation, Outcome
+from flowrail.shell.call import Call
+from flowrail.shell.dispatch import run_program
+from flowrail.shell.effects import UNKNOWN, Command, Kind, is_known
+from flowrail.shell.handlers.interpreters import is_shell_setup
+from flowrail.shell.redirections import Redirections
+from flowrail.shell.scope import POSITIONAL, Scope, alternatives
+from flowrail.shell.syntax import Node, parse
+from flowrail.shell.table import Table
+from flowrail.shell.trace import Trace
+from flowrail.shell.words import Expander
+
+MAX_LOOP_LINES = 50
+
+# Where the shell goes next may hang on these. Any other program is taken to succeed.
+_CONDITIONS = frozenset({"[", "test", "false", "grep", "rg", "command", "which", "diff", "cmp"})
+
+
+class Walker:
+    def __init__(self, table: Table) -> None:
+        self.table, self.trace = table, Trace()
+
+    def script(self, text: str, scope: Scope, stdin: str) -> str:
+        return self._text(text, scope, stdin).output
+
+    def program(self, words: Sequence[str], scope: Scope, stdin: str) -> str:
+        return run_program(self, words, scope, stdin)
+
+    def _text(self, text: str, scope: Scope, stdin: str) -> Outcome:
+        with self.trace.deeper():
+            self.trace.step()
+            return self._list(parse(text), [scope], stdin)
+
+    def _list(self, statements: list[Node], scopes: list[Scope], stdin: str) -> Outcome:
+        outcome, outputs = Outcome(scopes, []), []
+        for statement in statements:
+            going_on = (scope for scope in outcome.failed if not scope.stops_on_error)
+            # What follows an `exit` is followed too, so that no command is lost.
+            scopes = alternatives([*outcome.passed, *going_on]) or scopes
+            outcome = self._from_each(statement, scopes, stdin)
+            outputs.append(outcome.output)
+        return outcome._replace(output=_lines(outputs))
+
+    def _from_each(self, statement: Node, scopes: list[Scope], stdin: str) -> Outcome:
+        return _either([self._statement(statement, scope, stdin) for scope in scopes])
+
+    def _statement(self, statement: Node, scope: Scope, stdin: str) -> Outcome:
+        self.trace.step()
+        streams = Redirections(statement.get("Redirs", []), self._expander(scope), scope)
+        stdin = streams.input(self.trace, stdin)
+        if "Cmd" in statement:
+            outcome = self._command(statement["Cmd"], scope, stdin)
+        else:
+            outcome = Outcome([scope], [], stdin if streams.sources else "")
+        output = streams.record(self.trace, outcome.output)
+        if statement.get("Background"):
+            self.trace.outlives_call = True
+            return Outcome([scope], [], output)
+        if statement.get("Negated"):
+            return Outcome(outcome.failed or outcome.passed, outcome.passed, output)
+        return outcome._replace(output=output)
+
+    def _command(self, node: Node, scope: Scope, stdin: str) -> Outcome:
+        match node["Type"]:
+            case "CallExpr":
+                return self._simple(node, scope, stdin)
+            case "BinaryCmd":
+                return self._chain(node, scope, stdin)
+            case "Block":
+                return self._list(node.get("Stmts", []), [scope], stdin)
+            case "Subshell":
+                return Outcome(
+                    [scope], [], self._list(node.get("Stmts", []), [scope], stdin).output
+                )
+            case "IfClause":
+                return self._if(node, [scope], stdin)
+            case "ForClause" | "WhileClause":
+                return self._loop(node, scope, stdin)
+            case "CaseClause":
+                return self._case(node, scope, stdin)
+            case "DeclClause":
+                return Outcome([self._assigned(node.get("Args", []), scope)], [])
+            case "FuncDecl" if "Name" in node:
+                functions = {**scope.functions, node["Name"]["Value"]: node["Body"]}
+                return Outcome([replace(scope, functions=functions)], [])
+            case _ if inner := node.get("Stmt") or node.get("Body"):
+                return self._statement(inner, scope, stdin)
+        self._expander(scope).search(node)
+        return Outcome([scope], [scope])
+
+    def _chain(self, node: Node, scope: Scope, stdin: str) -> Outcome:
+        """A chain leans left, and may be too long to descend by recursion."""
+        links = [node]
+        while (left := links[-1]["X"]).get("Cmd", {}).get("Type") == "BinaryCmd" and not (
+            left.keys() & {"Redirs", "Negated"}
+        ):
+            links.append(left["Cmd"])
+        outcome = self._statement(links[-1]["X"], scope, stdin)
+        for link in reversed(links):
+            passed, failed, output = outcome
+            if link["Op"] == "&&":
+                right = self._from_each(link["Y"], passed or failed or [scope], stdin)
+                failed = alternatives([*failed, *right.failed])
+                outcome = Outcome(right.passed, failed, _lines([output, right.output]))
+            elif link["Op"] == "||":
+                right = self._from_each(link["Y"], failed or passed or [scope], stdin)
+                passed = alternatives([*passed, *right.passed]) if failed else passed
+                outcome = Outcome(passed, right.failed if failed else [], output or right.output)
+            else:
+                right = self._statement(link["Y"], scope, output)
+                outcome = Outcome([scope], [scope] * bool(right.failed), right.output)
+        return outcome
+
+    def _if(self, node: Node, scopes: list[Scope], stdin: str) -> Outcome:
+        if "Cond" not in node:
+            return self._list(node.get("Then", []), scopes, stdin)
+        test = self._list(node["Cond"], scopes, stdin)
+        then = self._list(node.get("Then", []), test.passed or scopes, stdin)
+        return _either([then, self._if(node.get("Else", {}), test.failed or scopes, stdin)])
+
+    def _loop(self, node: Node, scope: Scope, stdin: str) -> Outcome:
+        header = node.get("Loop", {})
+        rounds: list[tuple[str, str]] = [(UNKNOWN, stdin)]
+        if "InPos" in header:
+            items = self._expander(scope).fields(header.get("Items", []))
+            rounds = [(item, stdin) for item in dict.fromkeys(items)] or rounds
+        elif "Name" in header:
+            rounds = [(item, stdin) for item in scope.get(POSITIONAL) or [UNKNOWN]]
+        elif header:
+            self._expander(scope).search(header)
+        elif 0 < len(lines := stdin.splitlines()) <= MAX_LOOP_LINES:
+            rounds = [(UNKNOWN, line) for line in lines]
+        else:
+            rounds = [(UNKNOWN, UNKNOWN)]
+        name, scopes, outputs = header.get("Name", {}).get("Value", "_"), [scope], []
+        for item, line in rounds:
+            test = self._list(node.get("Cond", []), scopes, line)
+            entered = [each.set(name, item) for each in test.passed or scopes]
+            outcome = self._list(node.get("Do", []), alternatives(entered), line)
+            scopes = alternatives([*outcome.passed, *outcome.failed]) or scopes
+            outputs.append(outcome.output)
+        return Outcome(scopes, [], _lines(outputs))
+
+    def _case(self, node: Node, scope: Scope, stdin: str) -> Outcome:
+        expander, outcomes = self._expander(scope), []
+        word = expander.text(node["Word"])
+        for item in node.get("Items", []):
+            patterns = [expander.text(pattern) for pattern in item["Patterns"]]
+            is_sure = is_known(word + "".join(patterns)) and "*" not in word
+            if not is_sure or any(fnmatchcase(word, pattern) for pattern in patterns):
+                outcomes.append(self._list(item.get("Stmts", []), [scope], stdin))
+                if is_sure and item.get("Op", ";;") == ";;":
+                    return _either(outcomes)
+        return _either([*outcomes, Outcome([scope], [])])
+
+    def _simple(self, node: Node, scope: Scope, stdin: str) -> Outcome:
+        words = self._expander(scope).fields(node.get("Args", []))
+        inner = self._assigned(node.get("Assigns", []), scope)
+        if not words:
+            return Outcome([inner], [])
+        if words[0] in ("builtin", "command") and "".join(words[1:2]) in BUILTINS:
+            words = words[1:]
+        name, *rest = words
+        if name not in (*scope.functions, *BUILTINS, "eval", "source", "."):
+            output = self.program(words, inner, stdin)
+            return Outcome([scope], [scope] * (name in _CONDITIONS), output)
+        command = Command(tuple(words), scope.cwd, scope.scripted)
+        self.trace.commands[command] = None
+        if name in scope.functions:
+            return self._function(scope.functions[name], rest, inner, stdin)
+        if name in BUILTINS:
+            return BUILTINS[name](Invocation(rest, scope, stdin, self.trace))
+        return self._evaluate(Call(self, command, inner, stdin, Arguments(rest, [], [])))
+
+    def _function(self, body: Node, arguments: list[str], scope: Scope, stdin: str) -> Outcome:
+        with self.trace.deeper():
+            outcome = self._statement(body, scope.set(POSITIONAL, *arguments), stdin)
+        before = scope.get(POSITIONAL) or ()
+        after = [each.set(POSITIONAL, *before) for each in outcome.passed + outcome.failed]
+        return Outcome(alternatives(after) or [scope], [], outcome.output)
+
+    def _evaluate(self, call: Call) -> Outcome:
+        """`eval` and `source` run text in this very shell."""
+        name, *rest = call.command.words
+        outcome, scope = Outcome([call.scope], []), call.scope
+        if name == "eval":
+            call.does(Kind.DELEGATES)
+            text = " ".join(rest)
+            return self._text(text, scope, call.stdin) if call.can_read(text) else outcome
+        file = "".join(rest[:1])
+        if is_shell_setup(file):
+            call.does(Kind.RUNS_CODE)
+        elif call.can_read(text := call.read(file)):
+            call.does(Kind.RUNS_SCRIPT, file)
+            with self.trace.within_file(call.command, is_check=False):
+                scripted = call.path(file) not in self.trace.contents
+                inner = self._text(text, replace(scope, scripted=scripted).set("0", file), UNKNOWN)
+                after = [replace(each, scripted=scope.scripted) for each in inner.passed]
+                outcome = Outcome(after or [scope], [], inner.output)
+        return outcome
+
+    def _assigned(self, assignments: list[Node], scope: Scope) -> Scope:
+        for assignment in assignments:
+            expander, name = self._expander(scope), assignment.get("Name", {}).get("Value", "")
+            expander.search(assignment.get("Index"))
+            if "Array" in assignment:
+                elements = assignment["Array"].get("Elems", [])
+                values = expander.fields([e["Value"] for e in elements if "Value" in e])
+                values[:0] = scope.get(name) or () if assignment.get("Append") else ()
+            else:
+                before = scope.value(name) if assignment.get("Append") else ""
+                values = [before + expander.text(assignment.get("Value"))]
+            if name and not assignment.get("Naked"):
+                scope = scope.set(name, *values)
+        return scope
+
+    def _expander(self, scope: Scope) -> Expander:
+        return Expander(scope, self._substitute)
+
+    def _substitute(self, node: Node, scope: Scope) -> str:
+        with self.trace.deeper():
+            output = self._list(node.get("Stmts", []), [scope], UNKNOWN).output
+        if node["Type"] == "CmdSubst":
+            return output.rstrip("\n")
+        pipe = f"/dev/fd/{len(self.trace.contents) + 10}"
+        self.trace.contents[pipe] = output
+        return pipe
+
+
+def _either(outcomes: list[Outcome]) -> Outcome:
+    if len(outcomes) == 1:
+        return outcomes[0]
+    return Outcome(
+        alternatives(scope for outcome in outcomes for scope in outcome.passed),
+        alternatives(scope for outcome in outcomes for scope in outcome.failed),
+        _lines(dict.fromkeys(outcome.output for outcome in outcomes)),
+    )
+
+
+def _lines(outputs: Iterable[str]) -> str:
+    present = [output for output in outputs if output]
+    is_too_long = len(present) > 1 and sum(map(len, present)) > 100_000
+    return UNKNOWN if is_too_long else "\n".join(present)
