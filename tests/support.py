@@ -16,6 +16,11 @@ PLAN = "# Login\n\n## API\n- [ ] Add the route\n- [ ] Hash passwords\n\n## UI\n-
 SHIPPED = sorted(path.stem for path in Path(__file__).parents[1].glob("rules/always/*.md"))
 
 
+def lines(text):
+    """One case to a line. A return arrow stands for a line break within one."""
+    return [line.strip().replace("↵", "\n") for line in text.strip().split("\n")]
+
+
 def dynamic_rules(text):
     return re.findall(r"Dynamic Rule \[([^\]]+)\]", text)
 
@@ -79,10 +84,12 @@ class Said:
         specific = reply.get("hookSpecificOutput", {})
         self.raw = reply
         self.context = specific.get("additionalContext", "")
-        self.denied = specific.get("permissionDecision") == "deny"
+        self.decision = specific.get("permissionDecision", "pass")
+        self.denied = self.decision == "deny"
         self.blocked = reply.get("decision") == "block"
         self.reason = specific.get("permissionDecisionReason") or reply.get("reason", "")
         self.notice = reply.get("systemMessage", "")
+        self.checks = re.findall(r"(?m)^Flow \(([\w-]+)\)", self.reason or self.notice)
         self.rules = dynamic_rules(self.reason + self.context)
 
 
@@ -116,6 +123,10 @@ class Conversation:
 
     def read(self, name):
         return self.tool("Read", file_path=str(self.repo / name))
+
+    def bash(self, command):
+        """It is judged, and never run."""
+        return self.tool("Bash", command=command)
 
     def end_batch(self):
         return self.send("PostToolBatch")

@@ -7,10 +7,14 @@ import sys
 import tomllib
 
 import frontmatter
+import pytest
 
 from flowrail import __version__
+from flowrail.checks.guards import GUARDS
+from flowrail.checks.policy_loading import SETTINGS as GUARD_SETTINGS
 from flowrail.config import SETTINGS
 from flowrail.engine.commands import NAMES
+from flowrail.shell.table import VERBS
 from rig.client import PLUGIN
 
 
@@ -18,9 +22,17 @@ def read(name):
     return (PLUGIN / name).read_text(encoding="utf-8")
 
 
-def test_hooks_json_is_what_its_generator_prints():
-    generated = subprocess.check_output([sys.executable, PLUGIN / "scripts/generate_hooks.py"])
-    assert read("hooks/hooks.json") == generated.decode()
+@pytest.mark.parametrize(
+    ("name", "generator"),
+    [("hooks/hooks.json", "generate_hooks"), ("docs/guard-reference.md", "generate_guards_page")],
+)
+def test_a_generated_file_is_what_its_generator_prints(name, generator):
+    generated = subprocess.check_output([sys.executable, PLUGIN / f"scripts/{generator}.py"])
+    assert read(name) == generated.decode()
+
+
+def test_no_guard_has_a_settings_name():
+    assert {name.replace("-", "_") for name in GUARDS}.isdisjoint(GUARD_SETTINGS)
 
 
 def test_the_plugin_and_the_package_have_one_version():
@@ -49,3 +61,5 @@ def test_tests_run_on_the_versions_that_the_launcher_installs():
 def test_the_manual_names_every_setting_and_command():
     assert [name for name in SETTINGS if f"`{name}`" not in read("docs/configuration.md")] == []
     assert [name for name in NAMES if f"`/flow:{name}" not in read("docs/commands.md")] == []
+    assert [name for name in GUARD_SETTINGS if f"`{name}`" not in read("docs/guards.md")] == []
+    assert [verb for verb in VERBS if f"`{verb}" not in read("docs/shell.md")] == []

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flowrail.errors import FlowError
 
@@ -17,16 +17,23 @@ class Git:
     folder: str
     repository: str = ""
     """For a folder that has none of its own."""
+    _answers: dict[object, str] = field(default_factory=dict, compare=False)
 
     def ask(self, *arguments: str, lines: Iterable[str] = ()) -> str:
-        """Status 1 is how git says "none", so that gives what was printed too."""
+        """Answers are remembered, so an instance serves one moment."""
+        question = arguments, b"".join(os.fsencode(line) + b"\0" for line in lines)
+        if question not in self._answers:
+            self._answers[question] = self._run(*question)
+        return self._answers[question]
+
+    def _run(self, arguments: tuple[str, ...], stdin: bytes) -> str:
         import subprocess
 
         borrowed = ["--git-dir", self.repository, "--work-tree", "."] if self.repository else []
         try:
             done = subprocess.run(
                 ["git", "-C", self.folder, *_SAFE, *borrowed, *arguments],
-                input=b"".join(os.fsencode(line) + b"\0" for line in lines),
+                input=stdin,
                 capture_output=True,
                 timeout=MAX_SECONDS,
                 check=False,
@@ -35,7 +42,7 @@ class Git:
             raise FlowError(f"git {arguments[0]} took over {MAX_SECONDS} s") from None
         except (OSError, ValueError) as error:
             raise FlowError(f"git did not start: {error}") from None
-        if done.returncode > 1:
+        if done.returncode not in (0, 1):  # Status 1 is how git says "none".
             raise FlowError(f"git {arguments[0]}: {os.fsdecode(done.stderr).strip()}")
         return os.fsdecode(done.stdout)
 

@@ -145,3 +145,29 @@ def test_it_installs_and_works_outside_the_checkout(repo, checkout, tmp_path, so
     assert always_rules(Said(json.loads(reply)).context) == SHIPPED
     subprocess.run([flowrail, "init"], cwd=repo.root, check=True)
     assert (repo / ".claude/agents/flow-dev.md").exists()
+
+
+def test_explain_gives_the_engines_decision(repo, chat):
+    command = "cd src && touch a.py; git push -f"
+    shown = repo.flowrail("explain", command, "--phase", "planning").stdout
+    assert shown.startswith("Decision: deny (phase: planning)\n  deny, phase-lock:")
+    assert "ask, force-push:" in shown
+    assert "writes src/a.py" in shown
+    for _ in range(2):
+        done = repo.flowrail("explain", "-", "--json", stdin=command, CLAUDE_CODE_SESSION_ID="s1")
+        found, said = json.loads(done.stdout), chat.bash(command)
+        assert found["decision"] == said.decision
+        assert found["verdicts"][0]["reason"] in said.reason
+        chat.command("build", "login")
+
+
+def test_guards_shows_what_each_is_set_to(repo):
+    repo.write(".flow/config.toml", '[guards]\npresets = ["trunk"]\nsecrets = "off"')
+    rows = {
+        name: rest for name, *rest in map(str.split, repo.flowrail("guards").stdout.splitlines())
+    }
+    assert [rows[name][0] for name in ("secrets", "trunk-edit", "merge-docs")] == [
+        "off",
+        "deny",
+        "off",
+    ]

@@ -51,7 +51,7 @@ def test_installed_on_a_bare_machine_it_works_from_the_first_prompt(
     assert installed.returncode == 0, installed.stderr
 
     model.side_answer = text('{"rules": ["money"]}')
-    model.will(write("app.py"), tool("Bash", command="flowrail status"))
+    model.will(write("app.py"), tool("Bash", command="flowrail status 2>&1"))
     with client.session() as session:
         turn = session.say("/flow:build totals")
         assert always_rules(model.received()[0].text) == SHIPPED
@@ -77,13 +77,15 @@ def test_a_newer_python_is_found_behind_an_old_one(client, model, bare_path):
     assert (turn.notices, turn.hook_errors) == ([], [])
 
 
-def test_an_install_that_outlasts_the_clients_patience_still_connects(client, bare_path):
+def test_an_install_that_outlasts_the_clients_patience_still_connects(client, model, bare_path):
     uv, sleep = Path(sys.executable).with_name("uv"), shutil.which("sleep")
     script(bare_path / "uv", f'#!/bin/sh\n{sleep} 4\nexec "{uv}" "$@"\n')
     (bare_path / "python3").symlink_to(os.path.realpath(sys.executable))
     client.env["MCP_TIMEOUT"] = "3000"
     with client.session() as session:
+        model.will(tool("Bash", command="echo x > a.py"))
         assert session.say("/flow:build login").hook_errors == []
+        assert "changes a.py" in model.last.news
         assert "Engine: resident" in session.say("/flow:rules-status").result
 
 
@@ -142,6 +144,10 @@ def test_a_killed_engine_neither_unlocks_nor_repeats_a_move(client, model, repo,
         kill_engine()
         model.will(write("app.py"))
         session.say("/flow:lock")
+        kill_engine()
+        model.will(tool("Bash", command="echo x > app.py"))
+        session.say("go")
+        assert "Flow (phase-lock)" in model.last.news
     assert repo.sessions()[session_id]["phase"] == "planned"
     assert not (repo / "app.py").exists()
 

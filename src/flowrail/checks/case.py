@@ -69,7 +69,13 @@ class Case:
         return "analysis" in vars(self)
 
     def effects(self, *kinds: Kind) -> list[Effect]:
+        if self._kinds.isdisjoint(kinds):
+            return []
         return [effect for effect in self.analysis.effects if effect.kind in kinds]
+
+    @cached_property
+    def _kinds(self) -> set[Kind]:
+        return {effect.kind for effect in self.analysis.effects}
 
     def is_by_shell(self, effect: Effect) -> bool:
         return effect.command.words[0] != self.call.name

@@ -20,9 +20,8 @@ FILE = ".claude/guards.config.json"
 
 # Having the file means having that tool's guards, at its defaults.
 _ALWAYS_ON = {
-    **dict.fromkeys(("trunk-commit", "trunk-edit", "guard-files"), Action.DENY),
+    **dict.fromkeys(("trunk-commit", "trunk-edit", "guard-file"), Action.DENY),
     **dict.fromkeys(("temporary-script", "deploy-before-push"), Action.DENY),
-    **dict.fromkeys(("force-push", "history-rewrite"), Action.DENY),
     **dict.fromkeys(("inline-code", "direct-deploy"), Action.WARN),
 }
 _SWITCHES = {

@@ -12,7 +12,6 @@ from flowrail.errors import FlowError, Problem
 from flowrail.events import Action
 from flowrail.globs import compile_pattern
 from flowrail.project import Project
-from flowrail.shell.handlers import HANDLERS
 from flowrail.shell.table import Row, Table
 from flowrail.text import did_you_mean
 
@@ -45,6 +44,8 @@ def _action(value: object) -> Action | None:
 
 
 def _row(pattern: str, meaning: object) -> str:
+    from flowrail.shell.handlers import HANDLERS
+
     if not isinstance(meaning, str) or not pattern.strip():
         raise FlowError('A row is text, such as "writes $@".')
     for verb, selectors in Row.parse(pattern, meaning).clauses:

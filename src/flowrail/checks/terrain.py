@@ -25,14 +25,21 @@ def is_within(path: str, folder: str) -> bool:
 def reaches(pattern: str, path: str) -> bool:
     """Does the pattern name the path, or a folder around it?"""
     names, wanted = path.split("/"), pattern.rstrip("/").split("/")
-    for at, part in enumerate(wanted):
+    # The shell's `*` passes over hidden names. That of `find`, which gives `**`, does not.
+    skips_hidden = "**" not in wanted
+    matched = {0}
+    for part in wanted:
         if part == "**":
-            rest = "/".join(wanted[at + 1 :])
-            return any(reaches(rest, "/".join(names[n:])) for n in range(at, len(names)))
-        if at >= len(names) or not (part == names[at] or fnmatchcase(names[at], part)):
+            matched = set(range(min(matched), len(names) + 1))
+            continue
+        matched = {
+            at + 1
+            for at in matched - {len(names)}
+            if part == names[at] or fnmatchcase(names[at], part)
+            if not (skips_hidden and part == "*" and names[at].startswith("."))
+        }
+        if not matched:
             return False
-        if names[at].startswith(".") and part == "*" and "**" not in wanted:
-            return False  # The shell's `*` passes over hidden names.
     return True
 
 
@@ -51,6 +58,7 @@ class Terrain:
         self.project, self._state = project, state
         self.home = os.path.realpath(os.path.expanduser("~"))
         self._places: dict[str, list[str]] = {}
+        self._gits: dict[str, Git] = {}
 
     def places(self, path: str) -> list[str]:
         if path not in self._places:
@@ -83,8 +91,13 @@ class Terrain:
 
     def git(self, folder: str) -> Git:
         """For the checkout around a folder. A project without one borrows an empty repository."""
-        if checkout := checkout_around(Path(folder)):
-            return Git(str(checkout))
+        if folder not in self._gits:
+            checkout = checkout_around(Path(folder))
+            found = Git(str(checkout)) if checkout else self._borrowed_git()
+            self._gits[folder] = self._gits.setdefault(found.folder, found)
+        return self._gits[folder]
+
+    def _borrowed_git(self) -> Git:
         empty = self._state / "empty.git"
         if not empty.exists():
             Git(os.sep).ask("init", "--bare", "--template=", str(empty))
@@ -119,12 +132,11 @@ class Terrain:
 
     def _by_checkout(self, paths: Iterable[str]) -> dict[Git, list[str]]:
         groups: dict[Git, list[str]] = {}
-        gits: dict[str, Git] = {}
         for path in paths:
             folder = os.path.dirname(path)
-            gits[folder] = gits.get(folder) or self.git(folder)
-            if is_within(folder, gits[folder].folder) and self.place(folder) is not None:
-                groups.setdefault(gits[folder], []).append(path)
+            git = self.git(folder)
+            if is_within(folder, git.folder) and self.place(folder) is not None:
+                groups.setdefault(git, []).append(path)
         return groups
 
     def _folder_of(self, path: str) -> str:

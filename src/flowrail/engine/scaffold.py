@@ -53,4 +53,6 @@ def _settings_template() -> str:
         if f"[{table}]" not in lines:
             lines += ["", f"[{table}]"]
         lines.append(f"# {key} = {json.dumps(getattr(Config(), f'{table}_{key}'))}")
+    lines += ["", "[guards]  # `flowrail guards` lists them, with their presets."]
+    lines += ["# presets = []", "# protected_paths = []", '# force-push = "ask"']
     return "\n".join(lines) + "\n"

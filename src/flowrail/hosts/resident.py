@@ -16,6 +16,7 @@ from flowrail.engine.core import Engine
 from flowrail.hosts import liveness
 from flowrail.hosts.claude_code import answer, project_start
 from flowrail.hosts.claude_tools import Json
+from flowrail.shell.syntax import start_next_parser
 
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32601, -32602
@@ -75,6 +76,7 @@ class Server:
     def _start_hook(self, request: Any, arguments: Json) -> None:
         if arguments.get("hook_event_name") != "UserPromptExpansion":
             self._run_hook(request, arguments)
+            start_next_parser()
             return
         # A command may wait for a model, and background agents must not wait with it.
         self._cancellations[request] = threading.Event()

@@ -14,6 +14,7 @@ from flowrail.shell.effects import (
     WITH_SUBJECT,
     Command,
     Effect,
+    InvalidSyntaxError,
     Kind,
     is_known,
 )
@@ -81,7 +82,15 @@ class Call:
         with self.trace.deeper():
             return self.shell.program(words, scope or self.scope, self.stdin) if words else ""
 
-    def run_text(self, text: str, arguments: Sequence[str] = (), scope: Scope | None = None) -> str:
+    def run_text(self, text: str, scope: Scope | None = None) -> str:
+        """Text that is probably meant for a shell. If it does not parse, it may not have been."""
+        try:
+            return self.run_script(text, (), scope)
+        except InvalidSyntaxError:
+            self.does(Kind.UNKNOWN)
+            return UNKNOWN
+
+    def run_script(self, text: str, arguments: Sequence[str], scope: Scope | None = None) -> str:
         if not self.can_read(text):
             return UNKNOWN
         inner = replace(scope or self.scope, functions={}).set(POSITIONAL, *arguments)

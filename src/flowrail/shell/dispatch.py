@@ -15,7 +15,7 @@ from flowrail.shell.table import SETUP_VERBS, Clause, Program, Table, first_oper
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _INSTALLED = re.compile(rf"(^[/~{UNKNOWN}]|node_modules|vendor|env|\.tox).*(bin|Scripts)/[^/]+$")
-_ASKS_FOR_HELP = re.compile(r"([\w:-]+\0){0,3}--help|--version|-version|version")
+_ASKS_FOR_HELP = re.compile(r"([\w:-]+\0){0,3}--?help|--version|-version|version")
 _ENDING = re.compile(r"(?<=.)@.*|\.(exe|cmd|bat|phar)$")
 
 

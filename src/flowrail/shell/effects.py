@@ -16,11 +16,17 @@ UNKNOWN = "\ue000"
 DOWNLOADED = "\ue001"
 """Unknown, and from the network."""
 
+MAX_SHOWN_WORDS = 60
+
 _MARKS = re.compile(f"[{UNKNOWN}{DOWNLOADED}]")
 
 
 class UnreadableError(FlowError):
-    """The text is not valid, or is past a limit."""
+    """The text is past a limit, or is not valid."""
+
+
+class InvalidSyntaxError(UnreadableError):
+    pass
 
 
 def is_known(value: str) -> bool:
@@ -40,6 +46,7 @@ class Kind(StrEnum):
     MOVES = "moves"
     DELETES = "deletes"
     DELETES_TREE = "deletes-tree"
+    CHANGES_ACCESS = "changes-access"
     CHANGES_TREE_ACCESS = "changes-tree-access"
     CHANGES_REPOSITORY = "changes-repository"
     INSTALLS = "installs"
@@ -83,7 +90,7 @@ class Kind(StrEnum):
 WITH_SUBJECT = frozenset(list(Kind)[list(Kind).index(Kind.SWITCHES_TO) :])
 WRITING = frozenset({Kind.WRITES, Kind.REPLACES})
 REMOVING = frozenset({Kind.MOVES, Kind.DELETES, Kind.DELETES_TREE})
-CHANGING = WRITING | REMOVING | {Kind.CHANGES_TREE_ACCESS}
+CHANGING = WRITING | REMOVING | {Kind.CHANGES_ACCESS, Kind.CHANGES_TREE_ACCESS}
 
 
 @dataclass(frozen=True)
@@ -93,8 +100,12 @@ class Command:
     scripted: bool = False
     """It stands in a script or a task on disk, and not in what the agent typed."""
 
+    def __hash__(self) -> int:
+        # A command with thousands of operands has as many effects, and each is hashed.
+        return hash((self.words[:8], self.words[-1:], self.cwd))
+
     def __str__(self) -> str:
-        words = map(shown, self.words)
+        words = map(shown, self.words[:MAX_SHOWN_WORDS])
         return " ".join(w if re.fullmatch(r"\S+", w) else shlex.quote(w) for w in words)
 
 

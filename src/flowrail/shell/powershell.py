@@ -16,6 +16,7 @@ _PIECE = re.compile(
     | @(?P<quote>['"])\r?\n(?P<block>.*?)\n(?P=quote)@
     | '(?P<single>(?:[^']|'')*+)'
     | (?P<double>"(?:[^"`]|`.)*+")
+    | (?<=\w[ ])\((?P<argument>[^(){}'"]*+(?:(?:'[^']*+'|"[^"]*+")[^(){}'"]*+)*+)\)(?![ ]*[{.])
     | (?P<bracket>[$@]?[{}()])
     | (?P<bare>(?:`.|[^\s'"{}()`])+?(?=[$@][({]|[\s'"{}()]|$))
     """,
@@ -25,7 +26,9 @@ _ASSIGNMENT = re.compile(r"(?m)(^|;)[ \t]*\$(\w+)[ \t]*=[ \t]*(?=(['\"\d$])?)")
 _KEYWORD = re.compile(
     r"(?im)(^|;)[ \t]*(?:if|elseif|else|foreach|for|while|do|try|catch|finally|&) "
 )
-_EXPRESSION = re.compile(r"(?m)(^|;)[ \t]*(?:\$[\w.]+|\.\w+)(?:[ \t]+(?:-\w+|in)\b[^;\n]*|[ \t]*$)")
+_EXPRESSION = re.compile(
+    r"(?m)(^|;)[ \t]*(?:\$[\w.]+|\.\w+)(?:[ \t]+(?:-\w+|in)\b[^;|\n]*|[ \t]*(?=$|[|;]))"
+)
 _ALIASES = {"rm": "remove-item", "del": "remove-item", "rd": "remove-item", "rmdir": "remove-item"}
 
 
@@ -51,15 +54,19 @@ def _assignment(found: re.Match[str]) -> str:
 def _respell(piece: re.Match[str]) -> str:
     if piece["comment"]:
         return ""
+    if piece["argument"]:
+        return f'"$({_PIECE.sub(_respell, piece["argument"])})"'
     if piece["bracket"]:
         return " \0"
     if (literal := piece["block"] or piece["single"]) is not None:
-        return shlex.quote(literal.replace("''", "'").replace("\\", "/"))
+        return "''" + shlex.quote(literal.replace("''", "'").replace("\\", "/"))
     word = re.sub(r"(?i)\$env:", "$", piece[0].replace("\\", "/").replace("`", "\\"))
     if piece["double"]:
         return word
     word = re.sub(r"(?i)\$null\b", "/dev/null", word).replace(",", " ")
     is_name = re.fullmatch(r"-[A-Z][a-z]\w*|[A-Z][a-zA-Z]+-[A-Z]\w+;?", word)
-    starts_command = re.search(r"(^|[;|\n{(])\s*$", piece.string[: piece.start()][-20:])
+    starts_command = re.search(
+        r"(^|[;|\n{(])\s*$", piece.string[max(piece.start() - 20, 0) : piece.start()]
+    )
     word = _ALIASES.get(word.lower(), word) if starts_command else word
     return word.lower() if is_name else word

@@ -11,6 +11,7 @@ from flowrail.shell.effects import UNKNOWN, is_known
 from flowrail.shell.syntax import Node
 
 MAX_ALTERNATIVES = 8
+MAX_FOLDER_LENGTH = 4096
 POSITIONAL = "@"
 
 # The agent's shell has much the same environment as Flow. These say where things are.
@@ -58,6 +59,8 @@ class Scope:
     def path(self, word: str) -> str:
         if word.startswith("~"):
             word = os.path.expanduser(word)
+        if len(self.cwd) > MAX_FOLDER_LENGTH and not os.path.isabs(word):
+            return UNKNOWN
         if not is_known(word[:1]):
             return word
         joined = word if os.path.isabs(word) else f"{self.cwd.rstrip('/')}/{word}"

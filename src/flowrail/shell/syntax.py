@@ -1,5 +1,7 @@
 """From text to a syntax tree, by shfmt. The nodes are those of its `syntax` package."""
 
+from __future__ import annotations
+
 import functools
 import json
 import os
@@ -8,18 +10,21 @@ import shutil
 import sys
 import sysconfig
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flowrail.errors import FlowError
-from flowrail.shell.effects import UnreadableError
+from flowrail.shell.effects import InvalidSyntaxError, UnreadableError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 Node = dict[str, Any]
 
 MAX_CHARACTERS = 1_000_000
 # The tree is indented JSON, so it grows with the square of a chain's length or a nest's depth.
 MAX_TREE_BYTES = 12_000_000
-MAX_PARSER_BYTES = 400_000_000
-MAX_PARSER_SECONDS = 3
+MAX_PARSER_BYTES = 200_000_000
+MAX_PARSER_SECONDS = 2
 
 TOO_INTRICATE = "it chains or nests too many commands"
 
@@ -29,6 +34,8 @@ _KEYWORD = re.compile(
     r"(if|then|elif|else|fi|for|while|until|do|done|case|esac|select|function|time|coproc|let"
     r"|declare|export|local|nameref|readonly|typeset)\b"
 )
+
+_waiting: list[Popen[bytes]] = []
 
 
 def parse(text: str) -> list[Node]:
@@ -46,7 +53,7 @@ def parse_fully(text: str) -> list[Node]:
     # Claude Code runs commands in zsh where that is the user's shell.
     tree = tree or _run_parser(source, "zsh")[0]
     if not tree:
-        raise UnreadableError(f"it is not valid shell ({complaint})")
+        raise InvalidSyntaxError(f"it is not valid shell ({complaint})")
     return list(json.loads(tree).get("Stmts", []))
 
 
@@ -56,10 +63,8 @@ _parse_short = functools.lru_cache(maxsize=32)(parse_fully)
 def _run_parser(source: bytes, dialect: str) -> tuple[bytes, str]:
     import subprocess
 
-    pipe = subprocess.PIPE
-    command = [_parser(), "--to-json", "--language-dialect", dialect]
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as parser:
-        _limit_memory(parser.pid)
+    is_ready = dialect == "bash" and _waiting and _waiting[0].poll() is None
+    with _waiting.pop() if is_ready else _start_parser(dialect) as parser:
         try:
             # A wait with a time limit polls, which would double the cost of a short command.
             limit = MAX_PARSER_SECONDS if len(source) > 400 else None
@@ -70,6 +75,22 @@ def _run_parser(source: bytes, dialect: str) -> tuple[bytes, str]:
     if parser.returncode not in (0, 1) or len(tree) > MAX_TREE_BYTES:
         raise UnreadableError(TOO_INTRICATE)
     return tree, complaint.decode(errors="replace").replace("<standard input>:", "").strip()
+
+
+def start_next_parser() -> None:
+    """Half of a parse is the process starting, which the resident engine can do between events."""
+    if _parser.cache_info().currsize and not (_waiting and _waiting[0].poll() is None):
+        with suppress(OSError):
+            _waiting[:] = [_start_parser("bash")]
+
+
+def _start_parser(dialect: str) -> Popen[bytes]:
+    from subprocess import PIPE, Popen
+
+    command = [_parser(), "--to-json", "--language-dialect", dialect]
+    parser = Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    _limit_memory(parser.pid)
+    return parser
 
 
 def _limit_memory(pid: int) -> None:

@@ -179,4 +179,4 @@ def _matches(alternatives: str, word: str) -> bool:
 @functools.cache
 def _alternatives(text: str) -> tuple[frozenset[str], list[str]]:
     words = [word if word.startswith("-") else word.lower() for word in text.split("|")]
-    return frozenset(words), [word for word in words if "*" in word]
+    return frozenset(words), [word for word in words if "*" in word or "?" in word]

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from flowrail.errors import FlowError
@@ -22,13 +22,27 @@ from flowrail.shell.effects import (
 from flowrail.shell.syntax import TOO_INTRICATE
 from flowrail.storage import read_text
 
-MAX_STEPS = 10_000
-MAX_EFFECTS = 20_000
+MAX_PATH = 1_000
 MAX_DEPTH = 20
-MAX_SECONDS = 5
 MAX_FILE_BYTES = 300_000
 
 _STREAMS = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/tcp/", "/proc/self/fd/")
+
+
+@dataclass
+class Allowance:
+    steps: int
+    effects: int
+    wildcards: int
+    """Each may cost a question to git."""
+    seconds: float
+
+    def __post_init__(self) -> None:
+        self.started = time.monotonic()
+
+    @property
+    def time_taken(self) -> float:
+        return time.monotonic() - self.started
 
 
 class Trace:
@@ -38,10 +52,13 @@ class Trace:
         self.contents: dict[str, str] = {}
         """What the command itself has put in files."""
         self.origins: dict[str, str] = {}
-        """Where the files that it has moved or linked came from."""
+        """Where the files that it has moved came from."""
+        self.links: dict[str, str] = {}
         self.outlives_call = False
-        self._steps = self._depth = 0
-        self._deadline = time.monotonic() + MAX_SECONDS
+        self._depth = 0
+        self._left = Allowance(steps=10_000, effects=5_000, wildcards=200, seconds=3)
+        # Scripts on disk share an allowance of their own, so that a long one refuses nothing.
+        self._left_for_files = Allowance(steps=4_000, effects=2_000, wildcards=100, seconds=1.5)
 
     def result(self) -> Analysis:
         effects = tuple(dict.fromkeys(self.effects))
@@ -50,11 +67,26 @@ class Trace:
     def add(self, effect: Effect) -> None:
         if effect.path.startswith(_STREAMS):
             return
+        if len(effect.path) > MAX_PATH:
+            effect = replace(effect, path=effect.path[:MAX_PATH] + UNKNOWN)
+        self._left.effects -= 1
+        self._left.wildcards -= effect.kind in CHANGING and "*" in effect.path
+        if min(self._left.effects, self._left.wildcards) < 0 and effect.kind is not Kind.UNREADABLE:
+            raise UnreadableError("it names too many paths")
         self.effects.append(effect)
         if effect.kind in WRITING:
             self.contents[effect.path] = UNKNOWN
-        if effect.kind in CHANGING and (origin := self.origins.get(effect.path)):
-            self.effects.append(replace(effect, path=origin))
+        if effect.kind in CHANGING and (self.origins or self.links):
+            self._follow(effect)
+
+    def _follow(self, effect: Effect) -> None:
+        """After `mv src old`, deleting `old` deletes `src`."""
+        folder = effect.path
+        while folder:
+            is_through_link = folder != effect.path or effect.kind in WRITING
+            if origin := self.origins.get(folder) or (is_through_link and self.links.get(folder)):
+                self.effects.append(replace(effect, path=origin + effect.path[len(folder) :]))
+            folder = folder.rpartition("/")[0]
 
     def read(self, path: str) -> str:
         if path in self.contents or not is_known(path):
@@ -70,9 +102,8 @@ class Trace:
         return os.path.isdir(path) or any(here.startswith(m) or m.startswith(here) for m in made)
 
     def step(self) -> None:
-        self._steps += 1
-        is_late = time.monotonic() > self._deadline
-        if is_late or self._steps > MAX_STEPS or len(self.effects) > MAX_EFFECTS:
+        self._left.steps -= 1
+        if self._left.steps < 0 or self._left.time_taken > self._left.seconds:
             raise UnreadableError(TOO_INTRICATE)
 
     @contextmanager
@@ -88,12 +119,14 @@ class Trace:
     @contextmanager
     def within_file(self, command: Command, is_check: bool) -> Iterator[None]:
         """A script that cannot be read is only unknown, and what a check runs is trusted."""
-        start, steps = len(self.effects), self._steps
+        start, outer = len(self.effects), self._left
+        self._left = self._left_for_files
         try:
             yield
         except (UnreadableError, RecursionError):
-            self._steps = steps
-            self.add(Effect(Kind.UNKNOWN, command.cwd, command))
+            self.effects.append(Effect(Kind.UNKNOWN, command.cwd, command))
+        finally:
+            self._left = outer
         if is_check:
             self.effects[start:] = [
                 replace(effect, kind=Kind.RUNS_CODE) if _is_doubtful(effect) else effect

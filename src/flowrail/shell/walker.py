@@ -1,6 +1,7 @@
 """Following a syntax tree as the shell would, down every branch."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -199,8 +200,8 @@ class Walker:
             call.does(Kind.RUNS_CODE)
         elif call.can_read(text := call.read(file)):
             call.does(Kind.RUNS_SCRIPT, file)
-            with self.trace.within_file(call.command, is_check=False):
-                scripted = call.path(file) not in self.trace.contents
+            scripted = call.path(file) not in self.trace.contents
+            with self.trace.within_file(call.command, False) if scripted else nullcontext():
                 inner = self._text(text, replace(scope, scripted=scripted).set("0", file), UNKNOWN)
                 after = [replace(each, scripted=scope.scripted) for each in inner.passed]
                 outcome = Outcome(after or [scope], [], inner.output)

@@ -93,6 +93,8 @@ class Expander:
         index = self.text(part["Index"]) if "Parts" in part.get("Index", {}) else None
         if values and index and index not in "@*":
             values = values[int(index) :][:1] if index.isdigit() else None
+        elif values and "Index" not in part and part["Param"]["Value"] not in ("@", "*"):
+            values = values[:1]
         operator, operand = (
             part.get("Exp", {}).get("Op"),
             self.text(part.get("Exp", {}).get("Word")),

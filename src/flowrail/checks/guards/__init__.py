@@ -1,4 +1,4 @@
-"""The guards. docs/guards.md is generated from this table."""
+"""The guards. docs/guard-reference.md is generated from this table."""
 
 from flowrail.checks.guards import (
     content,

@@ -15,6 +15,8 @@ def git_for(case: Case, effect: Effect) -> Git:
 
 def earlier(case: Case, effect: Effect, kind: Kind) -> list[Effect]:
     """What the same call does before it, in the same checkout."""
+    if not case.effects(kind):
+        return []
     before = itertools.takewhile(lambda other: other is not effect, case.analysis.effects)
     git = git_for(case, effect)
     return [other for other in before if other.kind is kind and git_for(case, other) == git]

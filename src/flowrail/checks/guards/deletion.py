@@ -19,7 +19,7 @@ _DISPOSABLE = re.compile(
     rf"(^|/)({_REBUILT}|\.?cache|Caches|DerivedData|venv|dist|build|target|coverage|htmlcov|tmp"
     r"|[^/]*\.egg-info|\.npm|\.pnpm-store|\.cargo/(registry|git)|\.gradle/caches|\.m2/repository"
     r"|go/pkg/mod|\.nuget/packages|apt/lists)(/|$)"
-    r"|(\.(py[cod]|py\[\w+\]|o|class|log|tmp|bak|orig|rej|swp|pid|sock|DS_Store|coverage)|~)$"
+    r"|(\.(py[cod]|py\[\w+\]|o|class|log|tmp|bak|orig|rej|swp|pid|sock|DS_Store|coverage)|[^/]~)$"
 )
 _PRECIOUS = re.compile(r"(^|/)\.env(\.(?!example|sample|test)[\w.]+)?$|\.(pem|key|tfstate)$")
 _GIT_FOLDER = re.compile(r"(^|/)\.git($|/(?!hooks\b|rebase-|[A-Z_]+_(HEAD|MSG)$|.*\.lock$))")
@@ -72,7 +72,8 @@ def _loss_outside(terrain: Terrain, effect: Effect, path: str, label: str) -> st
 
 
 def _may_hold_work(terrain: Terrain, effect: Effect, path: str) -> bool:
-    if effect.kind not in (Kind.DELETES, Kind.DELETES_TREE):
+    # Overwriting one file is how a shell edits.
+    if effect.kind is Kind.MOVES or (effect.kind is Kind.REPLACES and not is_wild(path)):
         return False
     is_there = is_wild(path) or not is_known(path) or os.path.lexists(path)
     return is_there and not re.search(rf"(^|/)({_REBUILT})(/|$)", terrain.place(path) or "")

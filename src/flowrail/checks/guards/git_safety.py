@@ -8,7 +8,7 @@ from flowrail.checks.guards.branches import branch_at, git_for, is_trunk
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding, outside_scratch
 from flowrail.checks.terrain import target_of
 from flowrail.events import Action
-from flowrail.shell.effects import CHANGING, REMOVING, Effect, Kind, is_known
+from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known
 
 _HOOK_FILE = re.compile(r"/(\.git/hooks|\.husky)(/(?!.*\.sample$)|$)")
 
@@ -61,9 +61,9 @@ def _hook_bypass(case: Case) -> Iterator[Finding]:
         yield finding(effect, "goes round the repository's hooks")
     for effect in outside_scratch(case, *CHANGING):
         removes = effect.kind in REMOVING or {"-x", "a-x", "u-x"} & {*effect.command.words}
-        if _HOOK_FILE.search(effect.path) and (removes or "/.git/" in effect.path):
-            text = finding(effect, "changes the repository's hooks").text
-            yield Finding(text, at_most=Action.ASK)
+        rewrites = effect.kind in WRITING and "/.git/" in effect.path
+        if _HOOK_FILE.search(effect.path) and (removes or rewrites):
+            yield finding(effect, "changes the repository's hooks", at_most=Action.ASK)
         elif effect.path.endswith("/.git/config") and "hookspath" in case.call.text.lower():
             yield finding(effect, "changes where the repository's hooks are")
 

@@ -20,9 +20,9 @@ class Finding(NamedTuple):
     """Lower for one that may well be harmless."""
 
 
-def finding(effect: Effect, what: str) -> Finding:
+def finding(effect: Effect, what: str, at_most: Action = Action.DENY) -> Finding:
     where = ", in a script that this runs," * effect.command.scripted
-    return Finding(f"{quoted(effect.command)}{where} {what}.")
+    return Finding(f"{quoted(effect.command)}{where} {what}.", at_most)
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,7 @@ class Guard:
         if not findings:
             return None
         texts = first_few([found.text for found in findings], 3)
-        # A team that sets a guard by name means it for every finding.
-        if self.name not in case.policy.actions:
-            action = min(action, max(found.at_most for found in findings))
+        action = min(action, max(found.at_most for found in findings))
         return Verdict(self.name, action, f"{' '.join(texts).rstrip('.')}. {self.advice}")
 
 

@@ -23,8 +23,7 @@ def _temporary_script(case: Case) -> Iterator[Finding]:
         if effect.kind is Kind.RUNS_SCRIPT:
             yield finding(effect, "runs a script from a temporary folder")
         elif _SCRIPT.search(effect.path):
-            text = finding(effect, "writes a script that may not be run from there").text
-            yield Finding(text, at_most=Action.WARN)
+            yield finding(effect, "writes a script that may not be run there", at_most=Action.WARN)
 
 
 def _unreadable_command(case: Case) -> Iterator[Finding]:

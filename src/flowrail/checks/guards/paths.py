@@ -27,7 +27,7 @@ def _tool_allowlist(case: Case) -> Iterator[Finding]:
 
 GUARDS = [
     Guard(
-        "protected-files",
+        "protected-file",
         DEFAULT,
         Action.DENY,
         "Any change to `protected_paths`, by any tool. A generator that the table does not know "
@@ -36,7 +36,7 @@ GUARDS = [
         _protected_files,
     ),
     Guard(
-        "immutable-paths",
+        "immutable-path",
         DEFAULT,
         Action.DENY,
         "Deleting or moving anything in `immutable_paths`. Adding and editing pass.",

@@ -16,14 +16,7 @@ def _in_project(case: Case, *kinds: Kind) -> list[Effect]:
 
 
 def _on_trunk(case: Case, effects: Iterable[Effect]) -> list[Effect]:
-    """Git is asked once for each command and folder."""
-    answers: dict[object, bool] = {}
-    found = []
-    for effect in effects:
-        key = effect.command, git_for(case, effect)
-        answers[key] = answers[key] if key in answers else is_on_trunk(case, effect)
-        found += [effect] * answers[key]
-    return found
+    return [effect for effect in effects if is_on_trunk(case, effect)]
 
 
 def _trunk_commit(case: Case) -> Iterator[Finding]:
@@ -60,6 +53,9 @@ def _guard_files(case: Case) -> Iterator[Finding]:
         is_in_worktree = os.path.isfile(os.path.join(git_for(case, effect).folder, ".git"))
         if not is_in_worktree:
             yield finding(effect, f"changes {place} through the shell")
+    for effect in changes:
+        if effect.path.endswith("/.claude/settings.local.json"):
+            yield finding(effect, "changes a file that holds hooks", at_most=Action.WARN)
 
 
 def _worktree_workflow(case: Case) -> Iterator[Finding]:
@@ -88,11 +84,11 @@ GUARDS = [
         _trunk_edit,
     ),
     Guard(
-        "guard-files",
+        "guard-file",
         "trunk",
         Action.DENY,
         "Changing `guard_files` on the trunk, and changing `shell_guard_files` through the shell "
-        "outside a worktree.",
+        "outside a worktree. Editing `.claude/settings.local.json` only warns.",
         "This file enforces the team's process. Change it on a branch, with the Edit tool.",
         _guard_files,
     ),

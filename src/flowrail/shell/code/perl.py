@@ -10,7 +10,7 @@ _INERT = re.compile(r"\b(?:s|tr|y)/(?:(?:[^/\\]|\\.)*+/){2}(?![a-z]*e)|/(?:[^/\\
 _CALL = re.compile(
     r"(?<![\w$@%])(?P<name>system|exec|unlink|rmtree|remove_tree|rename|mkdir|rmdir|truncate|chmod"
     rf"|symlink|copy|move|write_file|spew\w*|sysopen|qx|eval)\b[\s(]*{_TEXT}?(?P<more>\s*[,.])?"
-    r"""|\bopen\b[^;"']*["']\s*(?P<mode>\+<|[>|-]{1,2})\s*(?:["']\s*,\s*["'])?(?P<file>[^"']*)"""
+    r"""|\bopen\b[^;"']{0,80}["']\s*(?P<mode>\+<|[>|-]{1,2})\s*(?:["']\s*,\s*["'])?(?P<file>[^"']*)"""
     r"""|`(?P<ticks>[^`]*)`|"(?:[^"\\]|\\.)*+"|'[^']*'"""
 )
 _KINDS = {"unlink": Kind.DELETES, "rmtree": Kind.DELETES_TREE, "remove_tree": Kind.DELETES_TREE}

@@ -77,6 +77,13 @@ _STATEMENT = re.compile(
 )
 
 
+def _when_it_runs(node: SgNode) -> int:
+    """A loop names its variable first. Anything else takes effect once its parts have."""
+    if node.kind() == "for_in_clause":
+        return (node.parent() or node).range().start.index
+    return node.range().start.index if node.kind().startswith("for_") else node.range().end.index
+
+
 class Reader:
     def __init__(self, call: Call, language: str, argv: Sequence[str]) -> None:
         self._call, self._language = call, language
@@ -91,7 +98,8 @@ class Reader:
             self._note_imports(code)
         source = code if grammar != "php" or "<?" in code else f"<?php {code}"
         root = SgRoot(source.encode(errors="replace").decode(), grammar).root()
-        for node in root.find_all(any=[{"kind": kind} for kind in kinds.split()]):
+        nodes = root.find_all(any=[{"kind": kind} for kind in kinds.split()])
+        for node in sorted(nodes, key=_when_it_runs):
             self._call.trace.step()
             if node.kind() in CALLS:
                 self._follow_call(self._values.invocation(node))

@@ -58,6 +58,7 @@ class Values:
             **{name: [script] for name in ("__file__", "__filename", "__FILE__")},
             **{name: [posixpath.dirname(script)] for name in ("__dirname", "__dir__", "__DIR__")},
         }
+        self.variables |= {"sys.executable": ["python"], "process.execPath": ["node"]}
         self.aliases: dict[str, str] = {}
         """The dotted names behind imported ones."""
 
@@ -147,6 +148,8 @@ class Values:
         is_module = receiver is None or base == UNKNOWN or owner in ("path", "glob", "os", "fs")
         if owner == "stdin" or base == DOWNLOADED:
             return [base if base == DOWNLOADED else self._call.stdin]
+        if name in ("read", "read_text", "readFileSync"):
+            return [self._call.read(self.text(arguments[0]) if is_module and arguments else base)]
         if name in ("glob", "rglob", "iterdir") and not (
             is_module and owner in ("", "glob", "Dir")
         ):

@@ -34,7 +34,7 @@ def run_sql(call: Call, text: str, file: str | None = None) -> None:
     for statement in filter(None, (" ".join(part.split()) for part in code.split(";"))):
         if _READS.match(statement) and not _CHANGES.search(statement):
             continue
-        if _DESTROYS.match(statement) or _EVERY_ROW.match(statement):
+        if _DESTROYS.match(statement) or _EVERY_ROW.match(re.sub(r"\([^()]*\)", "x", statement)):
             call.each(Kind.DESTROYS_DATA, [UNKNOWN if file is None else file])
         if file is None or not is_known(statement[0]):
             call.does(Kind.UNKNOWN)

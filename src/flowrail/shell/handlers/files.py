@@ -43,8 +43,11 @@ def move(call: Call) -> None:
 
 
 def link(call: Call) -> None:
-    for _, destination in destinations(call):
+    for source, destination in destinations(call):
+        call.trace.links.pop(call.path(destination), None)
         call.does(Kind.WRITES, destination)
+        beside = call.scope.inside(posixpath.dirname(destination) or ".")
+        call.trace.links[call.path(destination)] = beside.path(source)
 
 
 def compress(call: Call) -> None:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from flowrail.shell import powershell
@@ -30,10 +31,10 @@ def sh(call: Call) -> None:
     if own.has("-c"):
         call.does(Kind.DELEGATES)
         text, name, *arguments = rest + ["sh"] * (2 - len(rest))
-        call.output = call.run_text(text, arguments, call.scope.set("0", name))
+        call.output = call.run_script(text, arguments, call.scope.set("0", name))
     elif own.has("-s") or rest[:1] in ([], ["-"]):
         call.does(Kind.DELEGATES)
-        call.output = call.run_text(call.stdin, rest)
+        call.output = call.run_script(call.stdin, rest)
     else:
         _run_file(call, "sh", rest)
 
@@ -84,7 +85,9 @@ def perl(call: Call) -> None:
 
 def php(call: Call) -> None:
     own = call.arguments.before(0)
-    if not own.has("-l", "-m", "-i", "--ini"):
+    if own.has("--") and not own.has("-r"):
+        _inline(call, "php", call.stdin, call.arguments.rest(0))
+    elif not own.has("-l", "-m", "-i", "--ini"):
         _interpret(call, "php", own, own.values("-r"))
 
 
@@ -153,9 +156,9 @@ def _run_file(call: Call, language: str, words: list[str]) -> None:
     # What this same command has just written was typed by the agent.
     is_typed = call.path(file) in call.trace.contents or file == "/dev/stdin"
     scope = replace(call.scope, scripted=call.scope.scripted or not is_typed)
-    with call.trace.within_file(call.command, is_check(name) and not is_typed):
+    with nullcontext() if is_typed else call.trace.within_file(call.command, is_check(name)):
         if language == "sh":
-            call.run_text(text, arguments, scope.set("0", file).set("BASH_SOURCE", file))
+            call.run_script(text, arguments, scope.set("0", file).set("BASH_SOURCE", file))
         elif call.can_read(text):
             command = replace(call.command, scripted=scope.scripted)
             follow_code(replace(call, scope=scope, command=command), language, text, words)

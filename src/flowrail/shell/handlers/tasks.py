@@ -14,7 +14,7 @@ from flowrail.shell.recipes import Recipes
 
 _CHECK = re.compile(
     r"(?i)(?<![a-z])(tests?|specs?|e2e|lint|checks?|type-?check|types|tsc|vet|verify|validate"
-    r"|cov(erage)?|bench(mark)?s?|audit|analy[sz]e|build|compile|assemble|help|py\d*)(?![a-z])"
+    r"|cov(erage)?|bench(mark)?s?|audit|analy[sz]e|build|compile|assemble|help|py\d+)(?![a-z])"
 )
 _CHANGE = re.compile(
     r"(?i)(?<![a-z])(fix|write|update|gen(erate)?|snap(shots?)?|docs?|release|publish|deploy"

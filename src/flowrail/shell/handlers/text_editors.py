@@ -3,7 +3,9 @@
 import re
 
 from flowrail.shell.call import Call
-from flowrail.shell.effects import DOWNLOADED, UNKNOWN, Kind, is_known
+from flowrail.shell.effects import UNKNOWN, Kind, is_known
+
+MAX_SCRIPT = 50_000
 
 _SED_ADDRESS = r"(?:/(?:[^/\\\n]|\\.)*+/[IM]?|[\d$,~+!\s])*+"
 _SED_COMMAND = re.compile(
@@ -15,7 +17,9 @@ _SED_COMMAND = re.compile(
 )
 
 _AWK_TEXT = re.compile(r'"((?:[^"\\\n]|\\.)*+)"|(?<![\w)\]] )(?<![\w)\]])/(?:[^/\\\n]|\\.)*+/')
-_AWK_OUTPUT = re.compile(r'\bprintf?\b[^;{}\n>|]*+(>>?|\|(?!\|))\s*(?:"(\d+)"|\S)(\s*[^\s;}])?')
+_AWK_OUTPUT = re.compile(
+    r'\bprintf?\b[^;{}\n>|]{0,500}+(>>?|\|(?!\|))\s*(?:"(\d+)"|\S)(\s*[^\s;}])?'
+)
 _AWK_COMMAND = re.compile(r'\bsystem\s*\(\s*(?:"(\d+)")?(\s*[^\s)])?|(?:"(\d+)"\s*)?\|\s*getline')
 
 
@@ -23,7 +27,8 @@ def _scripts_and_files(call: Call, *inline: str) -> tuple[str, list[str]]:
     arguments = call.arguments
     scripts = arguments.values(*inline) + list(map(call.read, arguments.values("-f", "--file")))
     operands = list(filter(None, call.operands))  # On macOS, `-i` is followed by ''.
-    return "\n".join(scripts or operands[:1]), operands[not scripts :]
+    script = "\n".join(scripts or operands[:1])
+    return UNKNOWN if len(script) > MAX_SCRIPT else script, operands[not scripts :]
 
 
 def sed(call: Call) -> None:
@@ -41,8 +46,7 @@ def awk(call: Call) -> None:
     script, files = _scripts_and_files(call, "-e", "--source")
     in_place = "inplace" in call.arguments.values("-i", "--include")
     call.each(Kind.WRITES if in_place else Kind.READS, (f for f in files if "=" not in f))
-    if script in (UNKNOWN, DOWNLOADED):
-        call.does(Kind.UNKNOWN)
+    call.can_read(script)
     texts: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:
