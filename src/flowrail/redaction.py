@@ -7,7 +7,12 @@ import functools
 import os
 import re
 
+from flowrail.text import shorten
+
 MASK = "[redacted]"
+# Cutting first could leave half a secret, which no longer looks like one. This much is redacted
+# beyond what is kept.
+_MARGIN = 4_000
 
 SECRET_NAME = r"pass(?:word|wd|phrase)|pwd|secret|token|credential|(?:api|access|private)[_-]?key"
 TOKEN_SHAPES = (
@@ -40,6 +45,10 @@ def redact(text: str) -> str:
     for shape in _shapes():
         text = shape.sub(rf"\1{MASK}", text)
     return _OPAQUE_WORD.sub(_mask_if_random, text)
+
+
+def excerpt(text: str, limit: int) -> str:
+    return shorten(redact(text[: limit + _MARGIN]), limit)
 
 
 @functools.cache

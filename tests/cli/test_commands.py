@@ -33,7 +33,7 @@ def test_the_settings_template_holds_the_defaults(repo):
     repo.flowrail("init")
     before = repo.flowrail("status").stdout
     heading, rest = (repo / ".flow/config.toml").read_text().split("\n", 1)
-    repo.write(".flow/config.toml", heading + "\n" + rest.replace("# ", ""))
+    repo.write(".flow/config.toml", heading + "\n" + rest.replace("\n# ", "\n"))
     assert repo.flowrail("status").stdout == before
 
 

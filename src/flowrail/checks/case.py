@@ -13,10 +13,9 @@ from flowrail.checks.policy import Policy
 from flowrail.checks.terrain import Terrain, is_wild, target_of
 from flowrail.errors import FlowError
 from flowrail.events import ToolCall
-from flowrail.redaction import redact
+from flowrail.redaction import excerpt
 from flowrail.shell.effects import REMOVING, UNKNOWN, WRITING, Analysis, Command, Effect, Kind
 from flowrail.storage import read_text
-from flowrail.text import shorten
 from flowrail.workflow.sessions import Entry
 
 MAX_COMPARED_BYTES = 2_000_000
@@ -29,7 +28,7 @@ class Rewrite(NamedTuple):
 
 
 def quoted(command: Command) -> str:
-    return f"`{shorten(redact(str(command)[:1000]), 120)}`"
+    return f"`{excerpt(str(command), 120)}`"
 
 
 @dataclass

@@ -9,8 +9,7 @@ from flowrail.checks.flow_state import check_flow_settings, check_flow_state, ch
 from flowrail.checks.guards import GUARDS
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.events import Action, Verdict
-from flowrail.redaction import redact
-from flowrail.text import shorten
+from flowrail.redaction import excerpt
 
 _OWN_CHECKS = {
     "flow-state": check_flow_state,
@@ -66,4 +65,4 @@ def _note_fault(judgement: Judgement, case: Case, name: str, error: Exception) -
 
 
 def _cause(error: Exception) -> str:
-    return shorten(redact(str(error) or type(error).__name__), 200)
+    return excerpt(str(error) or type(error).__name__, 200)

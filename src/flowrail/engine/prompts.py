@@ -6,7 +6,7 @@ from flowrail.engine import relevance
 from flowrail.engine.reminders import remind
 from flowrail.engine.scene import Scene
 from flowrail.events import PromptSubmitted
-from flowrail.relevance.question import excerpt
+from flowrail.redaction import excerpt
 from flowrail.rules.selection import by_keywords, by_paths
 
 RECENT_PROMPTS = 3

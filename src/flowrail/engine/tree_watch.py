@@ -2,12 +2,13 @@
 
 import os
 
-from flowrail.checks.case import Case, quoted
+from flowrail.checks.case import Case
 from flowrail.checks.terrain import Terrain
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
+from flowrail.redaction import excerpt
 from flowrail.shell.effects import CHANGING, Kind, is_known
-from flowrail.text import first_few
+from flowrail.text import first_few, shorten
 
 MAX_LISTED = 15
 
@@ -29,7 +30,8 @@ def begin(scene: Scene, case: Case) -> None:
             return
         watch.files, watch.commands, watch.lingers = files, [], False
     scene.ledger.is_watching = True
-    watch.commands = list(dict.fromkeys([*watch.commands, quoted(doubtful[0].command)]))[-3:]
+    typed = excerpt(case.call.script.text if case.call.script else case.call.name, 80)
+    watch.commands = list(dict.fromkeys([*watch.commands, f"`{typed}`"]))[-3:]
     watch.lingers |= case.call.in_background or case.analysis.outlives_call
 
 
@@ -46,11 +48,10 @@ def report(scene: Scene, has_ended: bool, is_last: bool = False) -> None:
     changed = sorted(name for name in before | after if before.get(name) != after.get(name))
     if not changed:
         return
-    listed = ", ".join(f"{name}{_how(after.get(name, ''))}" for name in changed[:MAX_LISTED])
-    more = "".join(f", {rest}" for rest in first_few(changed, MAX_LISTED)[MAX_LISTED:])
+    listed = first_few([shorten(n, 100) + _how(after.get(n, "")) for n in changed], MAX_LISTED)
     news = (
         f"Flow: the project is locked, but this changed while {' and '.join(watch.commands)} ran: "
-        f"{listed}{more}. Nothing was reverted."
+        f"{', '.join(listed)}. Nothing was reverted."
     )
     scene.notices.append(news)
     scene.notes.append(f"{news} Tell the user, and leave the changes to them.")

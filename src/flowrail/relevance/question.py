@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flowrail.errors import FlowError
 from flowrail.events import Remark
-from flowrail.redaction import redact
+from flowrail.redaction import excerpt
 from flowrail.rules.rule import Rule
 from flowrail.text import shorten
 
@@ -14,9 +14,6 @@ DIGEST_LIMIT = 10_000
 PLAN_LIMIT = 8_000
 _RELEVANCE_LIMIT = 300
 _REMARK_LIMITS = {"user": 2_000, "assistant": 4_000, "tool call": 200}
-# Cutting first could leave half a secret, which no longer looks like one. This much is redacted
-# beyond what is kept.
-_REDACTION_MARGIN = 4_000
 
 INSTRUCTIONS = """\
 You decide which of a software team's rules a coding agent needs for its current work.
@@ -32,10 +29,6 @@ Reply with one JSON object and nothing else: {"rules": ["name", ...]}"""
 class Answer:
     chosen: list[str]
     unknown: list[str]
-
-
-def excerpt(text: str, limit: int) -> str:
-    return shorten(redact(text[: limit + _REDACTION_MARGIN]), limit)
 
 
 def digest(remarks: Sequence[Remark]) -> list[str]:
