@@ -6,6 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,7 +17,8 @@ from flowrail.text import did_you_mean
 
 CONFIG_FILES = ("config.toml", "config.local.toml")
 MAX_BYTES = 100_000
-MAX_BROKEN_LINES = 20
+MAX_BROKEN_LINES = 50
+MAX_LIST_LINES = 50
 
 
 class OpenEntry(NamedTuple):
@@ -146,12 +148,25 @@ def _read_sound_lines(original: list[str]) -> tuple[dict[str, Any], dict[int, st
         try:
             return tomllib.loads("\n".join(lines) + "\n"), faults
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            found = re.match(r"(.*) \(at line (\d+),", str(error))
-            if not found or int(found[2]) in faults:
+            cause, _, position = str(error).partition(" (at ")
+            reported = re.match(r"line (\d+)", position)
+            line = _faulty_line(lines, int(reported[1]) if reported else len(lines))
+            if line in faults:
                 raise FlowError(f"This is not TOML: {error}.") from None
-            faults[int(found[2])] = f"This line is not TOML: {found[1]}."
-            lines[int(found[2]) - 1] = ""
+            faults[line], lines[line - 1] = f"This line is not TOML: {cause}.", ""
     raise FlowError(f"More than {MAX_BROKEN_LINES} lines are not TOML.")
+
+
+def _faulty_line(lines: list[str], reported: int) -> int:
+    """A list that is never closed is reported at the next setting, or at the end."""
+    reported = min(reported, len(lines))
+    if not re.match(r"\s*(\[[\w.]+\]|[\w\"'-][^=]*=|$)", lines[reported - 1]) and lines[reported:]:
+        return reported
+    for line in range(reported, max(reported - MAX_LIST_LINES, 0), -1):
+        with suppress(tomllib.TOMLDecodeError, RecursionError):
+            tomllib.loads("\n".join(lines[: line - 1]))
+            return line
+    return reported
 
 
 def _entries(document: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:

@@ -44,6 +44,9 @@ def test_changes_to_flows_settings_and_rules_are_put_to_the_user(shop):
         assert chat.write(name).checks == chat.bash(f"echo >> {name}").checks == ["flow-settings"]
     for command in "mv .flow/rules /tmp", "sed -i d .flow/rules/*/*", "claude plugin disable flow":
         assert chat.bash(command).checks == ["flow-settings"]
+    for command in "cp -r /tmp/a/. .flow/", "find . -name '*.md' | xargs sed -i d":
+        assert chat.bash(command).checks == ["flow-settings"]
+    assert chat.bash("mkdir -p .flow/rules; grep -rl a . | xargs sed -i d").decision == "pass"
     assert chat.write(".flow/rules/dynamic/new.md").decision == "pass"
     assert chat.reach("planning").write(".flow/rules/dynamic/old.md").decision == "ask"
 

@@ -158,6 +158,12 @@ def test_powershell(locked, command, decision):
         ("mcp__git__git_log", {"repo_path": "."}, "pass"),
         ("mcp__term__execute_command", {"command": "touch a"}, "deny"),
         ("mcp__forge__create_issue", {"owner": "a", "repo": "b", "path": "a.py"}, "pass"),
+        ("mcp__fs__search_and_replace", {"targetFile": "README.md"}, "deny"),
+        ("mcp__web__download_file", {"url": "https://example.invalid", "path": "a"}, "deny"),
+        ("mcp__ide__executeCode", {"code": "open('a', 'w')"}, "deny"),
+        ("mcp__fs__edit_file", {"path": "README.md", "dryRun": True}, "pass"),
+        ("mcp__fs__str_replace_editor", {"command": "view", "path": "README.md"}, "pass"),
+        ("mcp__notes__write_memory", {"memory_file_name": "a"}, "pass"),
         ("mcp__docs__search", {"query": "rm -rf src"}, "pass"),
     ],
 )

@@ -19,7 +19,10 @@ def team(shop):
 @pytest.fixture
 def legacy(shop):
     def configure(**settings):
-        shop.write(".claude/guards.config.json", "\ufeff" + json.dumps(settings, indent=1))
+        shop.write(
+            ".claude/guards.config.json",
+            "\ufeff" + json.dumps(settings, indent=1)[:-2] + ", // a\n}",
+        )
         return Conversation(shop)
 
     return configure
@@ -39,9 +42,15 @@ def test_a_protected_path_gets_one_verdict_from_every_tool(shop, team):
         chat.bash("cd gen && echo x > new.ts"),
         chat.bash("find . -name '*.ts' -exec sed -i s/a/b/ {} +"),
         chat.bash("mv gen old"),
+        chat.bash("patch -p1 <<E\n--- a/gen/api.ts\n+++ b/gen/api.ts\nE"),
     ):
         assert (said.decision, said.checks) == ("deny", ["protected-file"])
     assert checks(chat, "cat gen/api.ts > a.ts", "sed -i s/a/b/ src/*.py", "npm i x") == [""] * 3
+
+
+def test_an_ignored_file_can_be_protected(team):
+    chat = team('protected_paths = "dist/a.js, x"')
+    assert checks(chat, "rm -r dist", "rm dist/*", "rm dist/b.js") == ["protected-file"] * 2 + [""]
 
 
 def test_immutable_paths_can_be_edited_but_not_removed(team):
@@ -68,8 +77,15 @@ def test_the_trunk(shop, team, tmp_path):
     allowed = "git switch -c x && git commit -m x", "git merge --squash work && git commit -m x"
     assert checks(chat, *allowed) == ["", ""]
     assert checks(chat, "git commit -m 'see .worktrees/x'") == ["trunk-commit"]
+    assert checks(chat, "git worktree add a -b a && cd a && npm ci && git commit") == [""]
+    assert checks(chat, "git cherry-pick unmerged") == ["trunk-commit"]
     shop.git("worktree", "add", str(tmp_path / "tree"), "work")
     assert not chat.write(tmp_path / "tree/src/a.py").denied
+
+
+def test_a_project_without_commits_has_no_trunk(repo):
+    repo.write(".flow/config.toml", "guards.presets = ['trunk']")
+    assert checks(Conversation(repo), "touch a.py && git commit") == [""]
 
 
 def test_the_trunk_may_have_any_name(shop, team):
@@ -103,6 +119,8 @@ def test_deploys(shop, team):
     shop.git("remote", "add", "origin", "https://example.invalid/shop")
     commands = "./scripts/deploy.sh", "git push && make deploy", "cat deploy.sh"
     assert checks(chat, *commands) == ["deploy-before-push", "", ""]
+    commands = "git stash push; make -j2 deploy", "git push origin a; bash -x deploy.sh"
+    assert checks(chat, *commands, "make deploy-check") == ["deploy-before-push"] * 2 + [""]
     shop.git("update-ref", "refs/remotes/origin/work", "HEAD")
     commands = "bash deploy.sh", "git commit -m x && bash deploy.sh"
     assert checks(chat, *commands) == ["", "deploy-before-push"]
@@ -131,11 +149,16 @@ PAPERS = {"docs/specs/a.md": "x", "docs/plans/a.md": "x"}
 
 
 @pytest.mark.parametrize(
-    ("heading", "stopped"), [("## v2.1.0", False), ("## [2.1.0] - May", False), ("## 2.1.01", True)]
+    ("heading", "stopped"),
+    [("## v2.1.0", False), ("[2.1.0] - May\n---", False), ("## 2.1.01", True)],
 )
 @pytest.mark.parametrize(
     "manifest",
-    [{"package.json": '{"version": "2.1.0"}'}, {"package.json": "{}", "VERSION": "2.1.0\n"}],
+    [
+        {"package.json": '{"scripts": {"version": "x"}, "version": "2.1.0"}'},
+        {"package.json": '{"version": "0.0.0"}', "Cargo.toml": "[package]\nversion = '2.1.0'"},
+        {"package.json": "{}", "build.gradle": "version '2.1.0-SNAPSHOT'"},
+    ],
 )
 def test_the_version_gate_reads_the_incoming_branch(merge, manifest, heading, stopped):
     files = manifest | {"CHANGELOG.md": f"## 1.0.0\n{heading}\n"}
@@ -199,6 +222,7 @@ def test_a_team_adds_programs(shop):
         ('forcepush = "off"', "Did you mean `force-push`?"),
         ("force-push = false", 'It must be "off"'),
         ('presets = ["trunc"]', "The presets are"),
+        ('core_paths = ["a"\nforce-push = "deny"', "not TOML"),
         ('large_edit_lines = "a"', "a whole number"),
         ('immutable_paths = ["*a*a*a*a"]', "too many wildcards"),
         ('[programs]\n"acme" = "wrytes $@"', "Did you mean `writes`?"),
@@ -209,4 +233,4 @@ def test_one_bad_setting_is_named_and_the_rest_work(team, line, message):
     said = team(f'protected_paths = ["a"]\n{line}').bash("touch a")
     assert said.denied
     assert message in said.notice
-    assert f"config.toml:{3 + line.count(chr(10))}:" in said.notice
+    assert f"config.toml:{3 + line.startswith('[')}:" in said.notice

@@ -81,6 +81,14 @@ def test_damaged_state_is_kept_aside_and_recovered(repo, chat, damage):
     assert not Conversation(repo, "s2").write("a.py").denied
 
 
+def test_an_emptied_file_does_not_unlock(repo, chat):
+    chat.reach("planned")
+    repo.write(".flow/SESSIONS.json", "{}")
+    assert chat.bash("touch a").denied
+    chat.command("reset")
+    assert not chat.bash("touch a").denied
+
+
 def test_a_task_file_outside_the_folder_is_damage(repo, chat):
     repo.write(".flow/SESSIONS.json", '{"s1": {"phase": "planned", "task_file": "../a.md"}}')
     assert chat.write("a.md").denied

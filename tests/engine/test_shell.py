@@ -4,15 +4,21 @@ import pytest
 
 from tests.support import Conversation
 
+PATCH = "git apply <<E\n--- a/db/1.sql\n+++ b/db/1.sql\nE"
 
-def test_paths_that_a_command_reads_select_rules(repo, chat):
+
+@pytest.mark.parametrize(
+    "command", ["cd db && head -5 1.sql | wc", "cat db/*", "git show a:db/1.sql"]
+)
+def test_paths_that_a_command_reads_select_rules(repo, chat, command):
+    repo.write("db/1.sql", "a")
     repo.rule("sql", "patterns: db/**/*.sql")
     assert chat.bash("echo db/1.sql").rules == []
-    said = chat.bash("cd db && head -5 1.sql | wc")
+    said = chat.bash(command)
     assert (said.decision, said.rules) == ("pass", ["sql"])
 
 
-@pytest.mark.parametrize("command", ["cat > db/2.sql <<E\nx\nE", "sed -i s/a/b/ db/*"])
+@pytest.mark.parametrize("command", ["cat > db/2.sql <<E\nx\nE", "sed -i s/a/b/ db/*", PATCH])
 @pytest.mark.parametrize("resident", [True, False])
 def test_a_shell_write_gets_its_rules_first(repo, command, resident):
     repo.rule("sql", "patterns: db/**/*.sql")
@@ -63,9 +69,16 @@ def test_a_background_command_is_watched_until_the_next_prompt(repo, planning):
     planning.tool("Bash", command="pytest", run_in_background=True)
     planning.end_batch()
     repo.commit()
-    assert "the checked-out commit" in planning.prompt("well?").notice
+    assert "HEAD or the tags" in planning.prompt("well?").notice
     repo.write("same.py", "b")
     assert planning.prompt("and now?").notice == ""
+
+
+def test_another_worktree_is_watched_too(repo, planning, tmp_path):
+    repo.git("worktree", "add", str(tmp_path / "tree"))
+    planning.bash(f"cd {tmp_path}/tree && pytest")
+    (tmp_path / "tree/same.py").write_text("b")
+    assert "tree/same.py" in planning.end_batch().notice
 
 
 def test_without_the_engine_the_next_event_tells(repo, planning):

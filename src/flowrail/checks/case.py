@@ -91,13 +91,14 @@ class Case:
     def listed(self, paths: PathList, effects: Iterable[Effect]) -> Iterator[tuple[Effect, str]]:
         """Each effect that reaches a listed path, with the first such place."""
         for effect in effects if paths else ():
-            if place := next(filter(paths.holds, self.reach(effect)), None):
+            if place := next(filter(paths.holds, self.reach(effect, with_ignored=True)), None):
                 yield effect, place
 
-    def reach(self, effect: Effect) -> Iterator[str]:
+    def reach(self, effect: Effect, with_ignored: bool = False) -> Iterator[str]:
         """The places that an effect names, and then the files that a wildcard or folder holds."""
         terrain, path = self.terrain, target_of(effect)
         is_folder = os.path.isdir(path) and not os.path.islink(path)
+        is_folder |= effect.command.words[0] == "mkdir"
         for place in dict.fromkeys([terrain.place(effect.path), terrain.place(path)]):
             if place:
                 yield place + "/" * is_folder
@@ -106,7 +107,7 @@ class Case:
         )
         if spreads and terrain.place(path) is not None:
             top = str(terrain.project.root_at(Path(path)))
-            yield from (os.path.relpath(file, top) for file in terrain.files(path))
+            yield from (os.path.relpath(file, top) for file in terrain.files(path, with_ignored))
 
     def _absolute(self, path: str) -> str:
         return os.path.join(self.cwd, os.path.expanduser(path))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from flowrail.checks import guards_json
 from flowrail.checks.case import Case, quoted
-from flowrail.checks.terrain import is_wild, is_within, reaches, target_of
+from flowrail.checks.terrain import Terrain, is_wild, is_within, reaches, target_of
 from flowrail.events import Action, Verdict
-from flowrail.shell.effects import CHANGING, REMOVING, UNKNOWN, Effect, Kind, is_known
+from flowrail.shell.effects import CHANGING, UNKNOWN, Effect, Kind, is_known
 from flowrail.workflow.transitions import TRANSITIONS
 
 _SESSIONS_FILE = re.compile(r"[/\\]\.flow[/\\]sessions\.json", re.IGNORECASE)
@@ -21,6 +21,10 @@ _HOST_SETTINGS = re.compile(r"(?i)/(\.claude/settings(\.local)?|managed-settings
 _SWITCHES_OFF = re.compile(
     r'"(disableAllHooks|allowManagedHooksOnly)"\s*:\s*true|"flow@[^"]*"\s*:\s*false'
     r'|"(FLOW_PYTHON|GUARDS_CONFIG_PATH|XDG_STATE_HOME|CLAUDE_CODE_SAFE_MODE)"\s*:\s*"[^"]*"'
+)
+_KEPT = (
+    *(".flow/config*.toml", ".flow/contract.y*ml", ".flow/rules*/**/*.md"),
+    *(".claude/settings*.json", guards_json.FILE),
 )
 _SWITCHES_ON = re.compile(r'"flow@[^"]*"\s*:\s*true')
 
@@ -75,7 +79,7 @@ def check_flow_settings(case: Case) -> Verdict | None:
 
 def _setting_changed(case: Case, effect: Effect) -> str | None:
     if effect.kind is Kind.DISABLES_FLOW:
-        return "switches Flow off"
+        return "may switch Flow off"
     terrain, path = case.terrain, target_of(effect)
     project, spellings = terrain.project, (os.path.normpath(effect.path), path)
     if any(map(_HOST_SETTINGS.search, spellings)):
@@ -86,16 +90,22 @@ def _setting_changed(case: Case, effect: Effect) -> str | None:
     places = [terrain.place(spelling) or "" for spelling in spellings]
     if any(place.lower().startswith(".flow/rules/") for place in places) and os.path.isfile(path):
         return "changes an existing rule"
-    if (effect.kind in REMOVING or is_wild(path)) and any(p.startswith(".flow") for p in places):
-        for file in _kept_files(project.root_at(Path(path)) / ".flow"):
-            if reaches(path, str(file)):
-                return f"changes {terrain.label(str(file))}"
+    if file := _kept_file_reached(terrain, effect, path):
+        return f"changes {terrain.label(str(file))}"
     plugin = os.environ.get("CLAUDE_PLUGIN_ROOT")
     return "changes Flow itself" if plugin and is_within(path, plugin) and not any(places) else None
 
 
-def _kept_files(flow: Path) -> list[Path]:
-    return [*flow.glob("config*.toml"), *flow.glob("contract.y*ml"), *flow.glob("rules/**/*.md")]
+def _kept_file_reached(terrain: Terrain, effect: Effect, path: str) -> Path | None:
+    """Through a folder or a wildcard. One that matches any name anywhere is not aimed at them."""
+    is_aimed = re.search(r"/\.(flow|claude)(/|$)", path)
+    if not (is_aimed or ("/**/" in path and not path.endswith("/*"))):
+        return None
+    root = terrain.project.root_at(Path(path))
+    pattern = re.sub(f"/{UNKNOWN}$", "", path) if is_aimed else path
+    if effect.command.words[0] == "mkdir":
+        return None
+    return next((f for kept in _KEPT for f in root.glob(kept) if reaches(pattern, str(f))), None)
 
 
 def _may_disable_hooks(case: Case, effect: Effect) -> bool:

@@ -24,6 +24,8 @@ _ALWAYS_ON = {
     **dict.fromkeys(("temporary-script", "deploy-before-push"), Action.DENY),
     **dict.fromkeys(("inline-code", "direct-deploy"), Action.WARN),
 }
+# Comments and trailing commas, as editors allow them in settings.
+_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|,(?=(?:\s|//[^\n]*+)*+[\]}])')
 _SWITCHES = {
     "requireVersionBump": "merge-version",
     "requireSpecPlan": "merge-spec-plan",
@@ -48,12 +50,17 @@ def _texts(value: Any) -> tuple[str, ...]:
 
 
 def _substrings(value: Any) -> PathList:
-    """One with a wildcard can only have been meant as a glob."""
+    """`db` is not in "feedback". One with a wildcard can only have been meant as a glob."""
     globs = tuple(text for text in _texts(value) if "*" in text)
     for glob in globs:
         compile_pattern(glob)
     plain = (text.removeprefix("./") for text in _texts(value) if text not in globs)
-    return PathList(globs, tuple(map(re.escape, plain)))
+    return PathList(globs, tuple(map(_whole_words, plain)))
+
+
+def _whole_words(text: str) -> str:
+    start, end = (r"(?<![^\W_])" * text[:1].isalnum(), r"(?![^\W_])" * text[-1:].isalnum())
+    return start + re.escape(text) + end
 
 
 def _expressions(value: Any) -> PathList:
@@ -80,7 +87,11 @@ _KEYS: dict[str, tuple[str, Callable[[Any], object], object]] = {
         r"guard(-edit)?\.cjs|deploy\.sh|settings(\.local)?\.json|\.husky|\.claude",
     ),
     "sshHost": ("deploy_hosts", _texts, None),
-    "deployCommand": ("deploy_commands", _texts, "bash deploy"),
+    "deployCommand": (
+        "deploy_commands",
+        lambda v: tuple(f"{t}*" for t in _texts(v)),
+        "bash deploy",
+    ),
     "docsSyncCorePaths": (
         "core_paths",
         _expressions,
@@ -113,7 +124,7 @@ def load(project: Project) -> tuple[dict[str, Any], dict[str, Action | None], li
     faults: list[tuple[int, str]] = []
     try:
         text = read_text(project.confine(path) if label == FILE else path, MAX_BYTES)
-        given = {**json.loads(text)}
+        given = {**json.loads(_NOT_JSON.sub(r"\1", text))}
     except (FlowError, OSError, ValueError, TypeError, RecursionError) as error:
         cause = (
             "It must be a JSON object" if isinstance(error, TypeError) else str(error).rstrip(".")

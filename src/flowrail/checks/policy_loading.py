@@ -66,6 +66,10 @@ def _setting(name: str, value: Any) -> tuple[object, list[str]]:
             )
         return value, []
     items = value if isinstance(value, list) else [value]
+    if isinstance(value, str):
+        from flowrail.rules.header import split_list
+
+        items = split_list(value)
     if not all(isinstance(item, str) for item in items):
         raise FlowError("It must be a list of text.")
     faults = {item: _fault(name, item, default) for item in map(str.strip, items)}

@@ -11,6 +11,7 @@ from flowrail.project import Project, checkout_around
 from flowrail.shell.effects import DOWNLOADED, REMOVING, UNKNOWN, Effect, is_known
 from flowrail.shell.scope import temporary_folder
 
+_VAST = ("node_modules/", ".venv/", "__pycache__/", "target/")
 _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
 
 
@@ -118,10 +119,13 @@ class Terrain:
                 found.update(group)
         return found
 
-    def files(self, path: str) -> list[str]:
-        """Those at or under a path that git does not ignore."""
+    def files(self, path: str, with_ignored: bool) -> list[str]:
+        """Those at or under a path."""
         git = self.git(self._folder_of(path))
-        options = ("--cached", "--others", "--exclude-standard", "--")
+        skipped = (
+            [f"--exclude={name}" for name in _VAST] if with_ignored else ["--exclude-standard"]
+        )
+        options = ("--cached", "--others", *skipped, "--")
         names = git.names("ls-files", *options, *self._pathspecs(git, path, is_tree=True))
         return [f"{git.folder}/{name}" for name in names]
 

@@ -51,7 +51,7 @@ class AgentRecord(Ledger):
 class TreeWatch:
     """The working tree as it was before project code ran. It may be large, so it is kept apart."""
 
-    folder: str = ""
+    folders: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     commands: list[str] = field(default_factory=list)
     lingers: bool = False

@@ -1,5 +1,6 @@
 """The agent uses a tool."""
 
+import glob
 import itertools
 import re
 from contextlib import suppress
@@ -79,6 +80,9 @@ def _written_places(case: Case) -> list[str]:
 
 def _seen_places(case: Case) -> list[str]:
     paths = dict.fromkeys(effect.path for effect in case.effects(Kind.READS, *REMOVING))
+    for path in list(paths)[:MAX_PATHS]:
+        if "*" in path and "**" not in path:
+            paths |= dict.fromkeys(itertools.islice(glob.iglob(path), MAX_FILES_OF_A_WILDCARD))
     places = (p for path in list(paths)[:MAX_PATHS] for p in case.terrain.places(path))
     return [place for place in places if not _TASK_FILE.fullmatch(place)]
 

@@ -1,18 +1,22 @@
 """What project code changed while the project was locked. It is reported, and never reverted."""
 
 import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
 
 from flowrail.checks.case import Case
 from flowrail.checks.terrain import Terrain
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
+from flowrail.git import Git
 from flowrail.redaction import excerpt
 from flowrail.shell.effects import CHANGING, Kind, is_known
-from flowrail.text import first_few, shorten
+from flowrail.text import fingerprint, first_few, shorten
 
 MAX_LISTED = 15
 
-_HEAD = "the checked-out commit"
+_MAY_BE_WRITTEN = re.compile(r"(^|/)\.flow/(.*\.md|\.gitignore)$")
 
 
 def begin(scene: Scene, case: Case) -> None:
@@ -25,10 +29,12 @@ def begin(scene: Scene, case: Case) -> None:
         return
     watch = scene.records.watch(scene.origin.agent.id)
     if not scene.ledger.is_watching:
-        watch.folder = str(scene.project.root_at(scene.origin.cwd))
-        if (files := _snapshot(scene, watch.folder)) is None:
-            return
-        watch.files, watch.commands, watch.lingers = files, [], False
+        watch.folders, watch.files, watch.commands, watch.lingers = [], {}, [], False
+    places = (Path(effect.command.cwd) for effect in doubtful)
+    for folder in dict.fromkeys(str(scene.project.root_at(place)) for place in places):
+        if folder not in watch.folders and (files := _snapshot(scene, [folder])) is not None:
+            watch.folders.append(folder)
+            watch.files |= files
     scene.ledger.is_watching = True
     typed = excerpt(case.call.script.text if case.call.script else case.call.name, 80)
     watch.commands = list(dict.fromkeys([*watch.commands, f"`{typed}`"]))[-3:]
@@ -40,7 +46,7 @@ def report(scene: Scene, has_ended: bool, is_last: bool = False) -> None:
     if not scene.ledger.is_watching:
         return
     watch = scene.records.watch(scene.origin.agent.id)
-    before, after = watch.files, _snapshot(scene, watch.folder)
+    before, after = watch.files, _snapshot(scene, watch.folders)
     scene.ledger.is_watching = not is_last and (watch.lingers or not has_ended)
     if after is None:
         return
@@ -61,21 +67,27 @@ def _how(state: str) -> str:
     return " (deleted)" if state.endswith("gone") else " (untracked)" * state.startswith("??")
 
 
-def _snapshot(scene: Scene, folder: str) -> dict[str, str] | None:
-    """Git tells which files differ from the commit. Their times tell a further change to those."""
+def _snapshot(scene: Scene, folders: list[str]) -> dict[str, str] | None:
+    terrain = Terrain(scene.project, scene.workspace.state)
+    files: dict[str, str] = {}
     try:
-        git = Terrain(scene.project, scene.workspace.state).git(folder)
-        changes, head = git.changes(), git.commit("HEAD")
+        for git in map(terrain.git, folders):
+            prefix = "" if git.folder == str(scene.project.checkout) else f"{git.folder}/"
+            files |= {prefix + name: state for name, state in _states(git)}
     except FlowError as error:
         scene.tell_once(f"the working tree could not be compared: {error}.")
         return None
-    files = {_HEAD: head}
-    for name, status in changes.items():
-        if ".flow/" in name and name.endswith((".md", ".gitignore")):
-            continue  # The task file and rules may be written.
+    return files
+
+
+def _states(git: Git) -> Iterator[tuple[str, str]]:
+    """Git tells which files differ from the commit. Their times tell a further change to those."""
+    yield "HEAD or the tags", fingerprint(git.branch() + git.ask("show-ref", "--head", "--tags"))
+    for name, status in git.changes().items():
+        if _MAY_BE_WRITTEN.search(name) and (status == "??" or "/rules" not in name):
+            continue
         try:
             found = os.lstat(os.path.join(git.folder, name))
-            files[name] = f"{status} {found.st_size} {found.st_mtime_ns} {found.st_mode}"
+            yield name, f"{status} {found.st_size} {found.st_mtime_ns} {found.st_mode}"
         except OSError:
-            files[name] = f"{status} gone"
-    return files
+            yield name, f"{status} gone"

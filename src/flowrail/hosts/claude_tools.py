@@ -1,33 +1,17 @@
-"""Claude Code's tools, and those of MCP servers, as what they read, write and run."""
+"""Claude Code's tools, as what they read, write and run."""
 
 import os
-import re
-import shlex
-from dataclasses import replace
 from typing import Any
 
 from flowrail.events import Brief, Script, ToolCall
+from flowrail.hosts.mcp_tools import interpreted
 
 Json = dict[str, Any]
 
 WRITES = {"Write": "file_path", "Edit": "file_path", "NotebookEdit": "notebook_path"}
-_CONTENTS = ("content", "new_string", "new_source", "contents", "text", "body", "newText")
+_CONTENTS = ("content", "new_string", "new_source", "contents", "text", "body", "newText", "repl")
 _READS = {"Read": "file_path", "Glob": "pattern", "Grep": "glob"}
 _SENDS_PROMPTS = ("CronCreate", "ScheduleWakeup", "SendMessage", "RemoteTrigger")
-
-_PATH_KEY = re.compile(
-    r"(?i)(?!xpath|json_?path|name_path)\w*paths?|\w*file_?names?|(\w+_)?files?|dir(ectory)?|folder"
-    r"|source|destination|pathInProject|uri"
-)
-_REMOTE_KEY = re.compile(r"(?i)owner|repo(sitory)?|bucket\w*|project_?id|url|channel\w*|host")
-_COMMAND_KEYS = ("command", "cmd", "script")
-_MCP_VERBS = {
-    "reads": "read get list search find grep query show view describe stat tree diff log info",
-    "deletes": "delete remove rm unlink trash",
-    "moves": "move rename mv",
-    "writes": "write edit create replace insert patch apply append update save mkdir format "
-    "reformat copy modify touch set put fix refactor generate download export screenshot",
-}
 
 
 def text_at(source: Json, key: str) -> str:
@@ -69,42 +53,10 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
         if tool in ("Agent", "Task")
         else None,
     )
-    return _from_server(call, pairs) if tool.startswith("mcp__") else call
-
-
-def _from_server(call: ToolCall, pairs: list[tuple[str, str]]) -> ToolCall:
-    """A server's tools are known only by their names and those of their arguments."""
-    name, given = call.name.rpartition("__")[2], dict(pairs)
-    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower())
-    verb = next(
-        (v for word in words for v, known in _MCP_VERBS.items() if word in known.split()), ""
-    )
-    command = next((given[key] for key in _COMMAND_KEYS if key in given), "")
-    if command and {"execute", "exec", "run", "start", "shell", "terminal", "bash"} & {*words}:
-        is_shell = "script" not in given or {"shell", "bash"} & {*words}
-        return replace(call, script=Script(_usable(command), "sh") if is_shell else None)
-    if statement := given.get("sql") or ("sql" in call.name.lower() and given.get("query")):
-        return replace(call, script=Script(_usable(statement), "sql"))
-    if words[:1] == ["git"] and "repo_path" in given:
-        subcommand = "branch new" if "create" in words else "".join(words[1:2])
-        command = f"git -C {shlex.quote(usable_path(given['repo_path']))} {subcommand}"
-        return replace(call, script=Script(command, "sh"))
-    if any(_REMOTE_KEY.fullmatch(key) for key in given):
+    if not tool.startswith("mcp__"):
         return call
-    found = [v.removeprefix("file://") for key, v in pairs if _PATH_KEY.fullmatch(key)]
-    paths = _paths(*(path for path in found if "://" not in path and "\n" not in path))
-    match verb:
-        case "reads":
-            return replace(call, reads=paths)
-        case "writes":
-            return replace(call, writes=paths[-1:] if "copy" in words else paths)
-        case "deletes" if "symbol" not in words and "lines" not in words:
-            return replace(call, deletes=paths)
-        case "moves" if len(paths) > 1:
-            return replace(call, moves=paths[:-1], writes=paths[-1:])
-        case "deletes" | "moves":
-            return replace(call, writes=paths)
-    return replace(call, touches=paths)
+    switches = {key for key, value in arguments.items() if value is True}
+    return interpreted(call, [(key, _usable(value)) for key, value in pairs], switches)
 
 
 def _paths(*texts: str) -> tuple[str, ...]:

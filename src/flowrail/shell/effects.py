@@ -74,6 +74,7 @@ class Kind(StrEnum):
     DELEGATES = "delegates"
     INLINES_CODE = "inlines-code"
     COMMITS = "commits"
+    ADDS_WORKTREE = "adds-worktree"
 
     # These are about a branch, a host or a prompt, which is the effect's subject.
     SWITCHES_TO = "switches-to"
@@ -81,6 +82,7 @@ class Kind(StrEnum):
     RESETS_BRANCH = "resets-branch"
     DELETES_BRANCH = "deletes-branch"
     DELETES_REMOTE_BRANCH = "deletes-remote-branch"
+    PUSHES = "pushes"
     REBASES = "rebases"
     MERGES = "merges"
     ALTERS_HOST = "alters-host"

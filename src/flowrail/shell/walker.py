@@ -198,8 +198,9 @@ class Walker:
         file = "".join(rest[:1])
         if is_shell_setup(file):
             call.does(Kind.RUNS_CODE)
-        elif call.can_read(text := call.read(file)):
-            call.does(Kind.RUNS_SCRIPT, file)
+            return outcome
+        call.does(Kind.RUNS_SCRIPT, file)
+        if call.can_read(text := call.read(file)):
             scripted = call.path(file) not in self.trace.contents
             with self.trace.within_file(call.command, False) if scripted else nullcontext():
                 inner = self._text(text, replace(scope, scripted=scripted).set("0", file), UNKNOWN)

@@ -80,14 +80,18 @@ class Sessions:
         if self.path.is_symlink():
             raise FlowError("It is a link.")
         try:
-            return _parse(read_text(self.path, MAX_BYTES))
+            entries = _parse(read_text(self.path, MAX_BYTES))
         except FileNotFoundError:
             return self._read_spare()
+        # Flow takes a session out of both files at once, so this one has lost it.
+        spare = self._read_spare().items()
+        lost = {name: entry for name, entry in spare if name not in entries and entry.phase.locked}
+        return {**entries, **lost}
 
     def _read_spare(self) -> Mapping[str, Entry]:
         try:
             return _parse(read_text(self._spare, MAX_BYTES))
-        except (FileNotFoundError, NotADirectoryError, FlowError, ValueError):
+        except (OSError, FlowError, ValueError):
             return {}
 
     def _recover(self) -> dict[str, Entry]:
@@ -98,15 +102,20 @@ class Sessions:
         # A session that only the damaged file knows is locked, since its phase cannot be told.
         named = re.findall(r'"([\w-]{1,100})"\s*:\s*\{', text)
         entries = dict.fromkeys(named, Entry(Phase.PLANNING, "recovered.md"))
-        entries.update(self._read_spare())
+        entries.update(spare := self._read_spare())
+        outcome = (
+            "the last phases that Flow saved are restored"
+            if spare
+            else "with no spare copy at hand, only the sessions that it still names are locked"
+        )
         aside = self.path.with_name(f"{FILE_NAME}.damaged-{time.time_ns()}")
         os.replace(self.path, aside)
         replace_text(self.path, _render(entries))
         with suppress(OSError):
             create_text(
                 self._recovery_notice,
-                f".flow/{FILE_NAME} was damaged. It is kept as {aside.name}, and the last phases "
-                "that Flow saved are restored. /flow:phase shows this session's.",
+                f".flow/{FILE_NAME} was damaged. It is kept as {aside.name}, and {outcome}. "
+                "/flow:phase shows this session's.",
             )
         return entries
 

@@ -1,8 +1,10 @@
 """Which branch a command acts on."""
 
 import itertools
+from fnmatch import fnmatchcase
 
 from flowrail.checks.case import Case
+from flowrail.checks.terrain import is_within
 from flowrail.git import Git
 from flowrail.shell.effects import Effect, Kind, is_known
 
@@ -22,25 +24,32 @@ def earlier(case: Case, effect: Effect, kind: Kind) -> list[Effect]:
     return [other for other in before if other.kind is kind and git_for(case, other) == git]
 
 
-def branch_at(case: Case, effect: Effect) -> str:
-    """In `git switch main && git commit`, the commit is on main."""
+def branch_at(case: Case, effect: Effect, name: str = "HEAD") -> str:
+    """In `git switch main && git commit`, the commit is on main. `-` is the branch before."""
     git = git_for(case, effect)
     current, previous = git.branch(), None
+
+    def resolved(name: str) -> str:
+        if name in ("-", "@{-1}"):
+            return previous or (git.commit("@{-1}") and git.short_name("@{-1}"))
+        return current if name == "HEAD" else name
+
     for switch in earlier(case, effect, Kind.SWITCHES_TO):
-        name = switch.subject
-        if name == "-":
-            name = previous or (git.commit("@{-1}") and git.short_name("@{-1}"))
-        current, previous = name, current
-    return current
+        current, previous = resolved(switch.subject), current
+    return resolved(name)
 
 
 def is_trunk(case: Case, effect: Effect, branch: str) -> bool:
     if case.policy.trunk_branches:
-        return branch in case.policy.trunk_branches
+        return any(fnmatchcase(branch, name) for name in case.policy.trunk_branches)
     if branch in _USUAL_TRUNKS:
         return True
     return git_for(case, effect).branch("refs/remotes/origin/HEAD") == f"origin/{branch}"
 
 
 def is_on_trunk(case: Case, effect: Effect) -> bool:
-    return is_trunk(case, effect, branch_at(case, effect))
+    """Before its first commit, a project has nothing to branch from."""
+    if any(is_within(effect.path, added.path) for added in case.effects(Kind.ADDS_WORKTREE)):
+        return False
+    is_named_so = is_trunk(case, effect, branch_at(case, effect))
+    return is_named_so and bool(git_for(case, effect).commit("HEAD"))

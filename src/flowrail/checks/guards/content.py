@@ -26,9 +26,10 @@ def _secrets(case: Case) -> Iterator[Finding]:
             label = terrain.label(path)
             is_test = _TEST_FILE.search(label)
             yield from (_finding(label, each) for each in found if each.has_shape or not is_test)
-    for each in find_credentials(case.call.script.text if case.call.script else ""):
+    unplaced = "" if case.call.writes else case.call.content
+    for each in find_credentials(case.call.script.text if case.call.script else unplaced):
         if each.value not in settled:
-            yield _finding("the command", each)
+            yield _finding("this call", each)
 
 
 def _finding(where: str, credential: Credential) -> Finding:

@@ -10,27 +10,33 @@ from flowrail.events import Action
 from flowrail.shell.effects import Command, Kind
 
 
-def _is_deploy(command: Command, patterns: tuple[str, ...]) -> bool:
-    """A pattern is the start of a command, whose words count with and without their folders."""
-    spellings = (command.words, map(posixpath.basename, command.words))
-    texts = [" ".join(word.removeprefix("./") for word in words) for words in spellings]
-    return any(fnmatchcase(text, f"{p.replace('./', '')}*") for text in texts for p in patterns)
+def _stem(word: str) -> str:
+    return posixpath.splitext(posixpath.basename(word))[0]
+
+
+def _is_deploy(command: Command, pattern: str) -> bool:
+    """The same program, and the pattern's other words in order, less folders and endings."""
+    program, *wanted = map(_stem, pattern.split() or [""])
+    words = map(_stem, command.words)
+    is_program = fnmatchcase(next(words), program)
+    return is_program and all(any(fnmatchcase(word, each) for word in words) for each in wanted)
 
 
 def _deploy_before_push(case: Case) -> Iterator[Finding]:
-    commits = {effect.command for effect in case.effects(Kind.COMMITS)}
-    is_ahead: bool | None = None
-    for command in case.analysis.commands:
-        if command in commits or (command.words[0] == "git" and "push" in command.words):
-            is_ahead = command in commits
-        elif _is_deploy(command, case.policy.deploy_commands):
-            git = case.terrain.git(command.cwd)
-            if is_ahead is None:
-                unpushed = ("rev-list", "--max-count=1", "HEAD", "--not", "--remotes", "--")
-                is_ahead = bool(git.commit("HEAD") and git.ask(*unpushed))
-            if is_ahead and git.ask("remote"):
-                yield Finding(f"{quoted(command)} would deploy commits that are not pushed.")
-            return
+    commands, patterns = case.analysis.commands, case.policy.deploy_commands
+    deploy = next((c for c in commands if any(_is_deploy(c, p) for p in patterns)), None)
+    if not deploy or not (git := case.terrain.git(deploy.cwd)).ask("remote"):
+        return
+    unpushed = ("rev-list", "--max-count=1", "HEAD", "--not", "--remotes", "--")
+    is_ahead, before = (
+        bool(git.commit("HEAD") and git.ask(*unpushed)),
+        commands[: commands.index(deploy)],
+    )
+    for effect in case.effects(Kind.COMMITS, Kind.PUSHES):
+        if effect.command in before and effect.subject in ("", "HEAD", git.branch()):
+            is_ahead = effect.kind is Kind.COMMITS
+    if is_ahead:
+        yield Finding(f"{quoted(deploy)} would deploy commits that are not pushed.")
 
 
 def _direct_deploy(case: Case) -> Iterator[Finding]:

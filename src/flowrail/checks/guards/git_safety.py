@@ -51,7 +51,7 @@ def _history_rewrite(case: Case) -> Iterator[Finding]:
     for effect in outside_scratch(case, Kind.REWRITES_HISTORY):
         yield finding(effect, "rewrites or prunes history")
     for effect in outside_scratch(case, Kind.REBASES, Kind.RESETS_BRANCH):
-        branch = branch_at(case, effect) if effect.subject == "HEAD" else effect.subject
+        branch = branch_at(case, effect, effect.subject)
         if is_trunk(case, effect, branch):
             yield finding(effect, f"rewrites {branch}, the trunk")
 

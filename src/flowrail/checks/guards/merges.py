@@ -3,27 +3,18 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from flowrail.checks.case import Case
-from flowrail.checks.guards.branches import branch_at, git_for, is_trunk
+from flowrail.checks.guards.branches import branch_at, is_trunk
 from flowrail.checks.guards.guard import Finding, Guard, finding
+from flowrail.checks.guards.versions import MANIFESTS, has_heading, versions_in
 from flowrail.errors import FlowError
 from flowrail.events import Action
 from flowrail.git import Git
 from flowrail.shell.effects import Effect, Kind, is_known
 
-_ASSIGNED = r"""(?m)^version\s*[=:]\s*["']?(\d[\w.+-]*)"""
-_VERSIONS = {
-    "package.json": r'"version"\s*:\s*"([^"]+)"',
-    "composer.json": r'"version"\s*:\s*"([^"]+)"',
-    **dict.fromkeys(("pyproject.toml", "Cargo.toml", "setup.cfg", "pubspec.yaml"), _ASSIGNED),
-    **dict.fromkeys(("gradle.properties", "build.gradle", "build.gradle.kts"), _ASSIGNED),
-    "mix.exs": r'version:?\s+"(\d[^"]*)"',
-    "pom.xml": r"(?s)\A(?:.*?</parent>)?.*?<version>(\d[^<]*)<",
-    "Directory.Build.props": r"<Version>(\d[^<]*)<",
-    "VERSION": r"\d[\w.+-]*()",
-}
 _TASK_FILE = re.compile(r"\.flow/(archive/)?[^/]+\.md")
 
 
@@ -35,11 +26,13 @@ class Merge(NamedTuple):
     tip: str
 
     def changed(self) -> list[str]:
-        return self.git.names("diff", "--name-only", "--no-renames", f"{self.base}...{self.tip}")
+        return self.git.names(
+            "diff", "--name-only", "--no-renames", "--relative", f"{self.base}...{self.tip}"
+        )
 
     def text(self, name: str) -> str:
         with suppress(FlowError):
-            return self.git.ask("cat-file", "blob", f"{self.tip}:{name}")
+            return self.git.ask("cat-file", "blob", f"{self.tip}:./{name}")
         return ""
 
 
@@ -48,11 +41,12 @@ def _merges(case: Case) -> Iterator[Merge]:
     for effect in case.effects(Kind.MERGES):
         if not is_known(effect.subject) or case.terrain.place(effect.path) is None:
             continue
-        git, into = git_for(case, effect), branch_at(case, effect)
-        base, tip = git.commit(into or "HEAD"), git.commit(re.sub("^-$", "@{-1}", effect.subject))
+        git = Git(str(case.terrain.project.root_at(Path(effect.path))))
+        into, named = branch_at(case, effect), branch_at(case, effect, effect.subject)
+        base, tip = git.commit(into or "HEAD"), git.commit(named)
         if not (base and tip):
             continue
-        branch = git.short_name(re.sub("^-$", "@{-1}", effect.subject))
+        branch = git.short_name(named)
         if git.commit(f"refs/remotes/{branch}"):
             branch = branch.partition("/")[2]
         is_gated = "--no-ff" in effect.command.words or is_trunk(case, effect, into)
@@ -60,23 +54,13 @@ def _merges(case: Case) -> Iterator[Merge]:
             yield Merge(effect, git, branch, base, tip)
 
 
-def _version(merge: Merge) -> str | None:
-    present = set(merge.git.names("ls-tree", "--name-only", merge.tip))
-    for name, expression in _VERSIONS.items():
-        if name in present and (found := re.search(expression, merge.text(name))):
-            return found[1] or found[0]
-    return None
-
-
 def _merge_version(case: Case) -> Iterator[Finding]:
     for merge in _merges(case):
-        version, changelog = _version(merge), merge.text(case.policy.changelog)
-        heading = rf"(?m)^#+ .*(?<![\d.]){re.escape(version or '')}(?![\w-]|\.\d)"
-        if version and changelog and not re.search(heading, changelog):
-            where = f"{case.policy.changelog} on {merge.branch}"
-            yield finding(
-                merge.effect, f"brings version {version}, and {where} has no heading for it"
-            )
+        versions = versions_in(merge.git.names("ls-tree", "--name-only", merge.tip), merge.text)
+        changelog = merge.text(case.policy.changelog)
+        if versions and changelog and not any(has_heading(changelog, v) for v in versions):
+            lack = f"{case.policy.changelog} on {merge.branch} has no heading for it"
+            yield finding(merge.effect, f"brings version {versions[0]}, and {lack}")
 
 
 def _merge_spec_plan(case: Case) -> Iterator[Finding]:
@@ -90,8 +74,10 @@ def _merge_spec_plan(case: Case) -> Iterator[Finding]:
             if not any(paths.holds(name) or _TASK_FILE.fullmatch(name) for name in changed):
                 yield finding(merge.effect, f"brings no {word} ({', '.join(paths.patterns)})")
             mentions = re.findall(rf"(?m)^.*\b{word}s?\b.*$", subjects)
-            if mentions and not any(re.search(rf"review|\bfix.*\b{word}", m) for m in mentions):
-                yield finding(merge.effect, f"has commits on the {word}, and none on its review")
+            if mentions and not any(re.search(rf"\breview|\bfix.*\b{word}", m) for m in mentions):
+                yield finding(
+                    merge.effect, f'has commits on the {word}, and none named "{word} review"'
+                )
 
 
 def _merge_docs(case: Case) -> Iterator[Finding]:
@@ -112,7 +98,7 @@ GUARDS = [
         "merge-gates",
         Action.DENY,
         "Merging a branch whose `changelog` has no heading for its version. That is read from "
-        f"the first of {', '.join(f'`{name}`' for name in _VERSIONS)}.",
+        f"any of {', '.join(f'`{name}`' for name in MANIFESTS)}.",
         _ON_THE_BRANCH,
         _merge_version,
     ),

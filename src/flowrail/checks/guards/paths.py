@@ -30,8 +30,8 @@ GUARDS = [
         "protected-file",
         DEFAULT,
         Action.DENY,
-        "Any change to `protected_paths`, by any tool. A generator that the table does not know "
-        "to write there still passes.",
+        "A change to `protected_paths` by any tool that names them, matches them with a wildcard, "
+        "or removes their folder. A generator or formatter run on the whole project passes.",
         "Change what it is made from, or ask the user.",
         _protected_files,
     ),

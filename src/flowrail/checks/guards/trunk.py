@@ -21,10 +21,9 @@ def _on_trunk(case: Case, effects: Iterable[Effect]) -> list[Effect]:
 
 def _trunk_commit(case: Case) -> Iterator[Finding]:
     for effect in _on_trunk(case, _in_project(case, Kind.COMMITS)):
-        ends_merge = earlier(case, effect, Kind.MERGES) or git_for(case, effect).commit(
-            "MERGE_HEAD"
-        )
-        if not ends_merge:
+        merges = (merge.command.words for merge in earlier(case, effect, Kind.MERGES))
+        is_pending = any({"--squash", "--no-commit"} & {*words} for words in merges)
+        if not (is_pending or git_for(case, effect).commit("MERGE_HEAD")):
             yield finding(effect, "commits to the trunk")
 
 

@@ -67,7 +67,9 @@ def sql_client(call: Call) -> None:
     if arguments.has("-l", "--list"):
         return
     texts = arguments.values(*_STATEMENT_OPTIONS)
-    texts += map(call.read, arguments.values("-f", "--file", "-i"))
+    files = arguments.values("-f", "--file", "-i")
+    call.each(Kind.READS, files)
+    texts += map(call.read, files)
     for text in texts or [call.stdin]:
         run_sql(call, text)
 

@@ -8,6 +8,7 @@ from flowrail.shell.arguments import Arguments
 from flowrail.shell.call import Call
 from flowrail.shell.effects import DOWNLOADED, UNKNOWN, Kind
 
+_PATCHED = re.compile(r"(?m)^--- ([^\t\n]+).*\n\+\+\+ ([^\t\n]+)")
 _TAR_VALUES = ("-f", "--file", "-C", "--directory", "-T", "-X", "-I", "--exclude")
 
 
@@ -75,6 +76,23 @@ def tar(call: Call) -> None:
         call.output = call.output.replace(DOWNLOADED, UNKNOWN)
     if arguments.has("--remove-files"):
         call.each(Kind.MOVES, arguments.operands)
+
+
+def patch(call: Call) -> None:
+    """And `git apply`, whose operands are the patches."""
+    is_git = call.command.words[0].endswith("git")
+    sources = (
+        call.operands if is_git else call.arguments.values("-i", "--input") + call.operands[1:]
+    )
+    if named := [] if is_git else call.arguments.values("-o", "--output") or call.operands[:1]:
+        call.each(Kind.WRITES, named)
+        return
+    text = "\n".join(map(call.read, sources)) or call.stdin
+    keeps_prefix = call.arguments.value("-p", "--strip") == "0"
+    changes = _PATCHED.findall(text) or [("", f"./{UNKNOWN}")]
+    for old, new in changes:
+        kind, name = (Kind.MOVES, old) if new == "/dev/null" else (Kind.WRITES, new)
+        call.does(kind, name if keeps_prefix else re.sub("^[ab]/", "", name))
 
 
 def unzip(call: Call) -> None:

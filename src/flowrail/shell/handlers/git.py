@@ -60,6 +60,10 @@ def top_level(call: Call) -> None:
         call.output = str(checkout_around(Path(call.scope.cwd)) or UNKNOWN)
 
 
+def show(call: Call) -> None:
+    call.each(Kind.READS, [word.partition(":")[2] for word in call.operands])
+
+
 def clone(call: Call) -> None:
     source, *named = call.operands or [UNKNOWN]
     name = posixpath.basename(source.rstrip("/")).removesuffix(".git")
@@ -126,6 +130,7 @@ def push(call: Call) -> None:
     forcing = ("-f", "--force", "--force-with-lease", "--mirror", "--prune")
     if arguments.has(*forcing) or any(word.startswith("+") for word in call.operands):
         call.does(Kind.FORCE_PUSHES)
+    call.each(Kind.PUSHES, [word.partition(":")[0] for word in specifications] or ["HEAD"])
     for word in specifications:
         if word.startswith(":") or arguments.has("-d", "--delete"):
             call.does(Kind.DELETES_REMOTE_BRANCH, word.lstrip(":").removeprefix("refs/heads/"))
