@@ -15,7 +15,7 @@ _LANDMARKS = (
 _PLACEHOLDER = re.compile(
     r"(?i)xxxx|\*\*\*|\.\.\.|[<>{}$%]|your|change.?me|placeholder|redacted|replace|todo|_here"
 )
-_MADE_UP = re.compile(r"(?i)example|sample|dummy|fake|mock|test")
+_MADE_UP = re.compile(r"(?i)example|sample|dummy|fake|mock|test|12345678|abcdefgh")
 _LOCAL = re.compile(r"localhost|127\.|\[::1|[\w-]+(:|/|$)|.*\bexample\b")
 
 
@@ -53,9 +53,12 @@ def find_credentials(text: str) -> list[Credential]:
 
 @functools.cache
 def _expressions() -> list[re.Pattern[str]]:
-    name = rf"(?i:{SECRET_NAME}|bearer)(?i:_?key(?:_base)?)?"
+    name = rf"(?i:(?<!publickey)(?<!jsonweb))(?i:{SECRET_NAME}|bearer)(?i:_?key(?:_base)?)?"
     return [
-        re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----[^-]{0,200}?([\w+/]{16,})"),
+        re.compile(
+            r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----"
+            r"(?:\\[nr]|[\s\"',+]|[\w-]+: [^\n]{1,80}\n){0,40}+([A-Za-z\d+/]{20,})"
+        ),
         re.compile("|".join(TOKEN_SHAPES)),
         re.compile(r"://[^\s/:@]{0,200}:([^\s/@]{8,200})@([^\s\"']{1,200})"),
         re.compile(
@@ -67,14 +70,17 @@ def _expressions() -> list[re.Pattern[str]]:
 
 def _is_token(word: str) -> bool:
     """`npm_config_registry_url` and `sk-loading-spinner-large` start as tokens do."""
+    if word.startswith(("sk_", "rk_")) and not re.match(r"[sr]k_(live|test)_|sk_[^_]+$", word):
+        return False
     longest = max(re.split(r"[-_.]", word), key=len)
     is_opaque = len(longest) >= 20 or (len(longest) >= 10 and _is_random(longest))
     return is_opaque and not _PLACEHOLDER.search(word)
 
 
 def _is_random(value: str) -> bool:
+    """A name such as `oauth2AccessToken` is mostly made of words. A secret is not."""
     is_mixed = re.search(r"\d", value) and re.search("[A-Za-z]", value)
-    is_name = re.fullmatch(
-        r"[a-z]+\d*([_.:/-]+[a-z]*\d*)+|[A-Z][A-Z\d]*(_[A-Z\d]+)+|[./~].*", value
-    )
-    return bool(is_mixed) and not (is_name or _PLACEHOLDER.search(value) or _MADE_UP.search(value))
+    in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{4,}|(?<![^_])[A-Z]{3,}(?![^_])", value)))
+    is_reference = re.match(r"[./~^]|\d+\.\d|arn:|ENC\[|\w+://|sha\d+[-:]", value)
+    is_worded = in_words > 0.55 * len(value)
+    return bool(is_mixed) and not (is_worded or is_reference or _PLACEHOLDER.search(value))

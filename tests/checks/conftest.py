@@ -19,7 +19,14 @@ FILES = {
     "README.md": "# Shop\n",
     "package.json": json.dumps({"version": "1.0.0", "scripts": SCRIPTS}),
     "Makefile": "PY ?= python\nall: test\ntest:\n\t@$(PY) -m pytest $(ARGS)\n"
-    "generate: test\n\t$(PY) scripts/gen.py\nclean:\n\t-$(RM) -r dist\nnuke:\n\tgit reset --hard\n",
+    "generate: test\n\t$(PY) scripts/gen.py\nclean:\n\t-$(RM) -r dist\nnuke:\n\tgit reset --hard\n"
+    "style:\nifdef FIX\n\tblack .\nelse\n\tblack --check .\nendif\ndrop-%:\n\tdropdb $*\n",
+    "pnpm-workspace.yaml": "packages:\n  - 'apps/*'\n",
+    "apps/api/package.json": json.dumps(
+        {"name": "@shop/api", "scripts": {"wipe": "prisma migrate reset", "lint": "eslint --fix ."}}
+    ),
+    "scripts/dev.sh": 'if [ "$1" = reset ]; then git clean -fd; fi\n'
+    "[[ $1 == fix ]] && black .\nls\n",
     "justfile": "stamp name:\n    touch {{name}}\n",
     "src/app.py": "from orders import total\nprint(total())\n",
     "src/orders.py": "def total():\n    return 1\n",

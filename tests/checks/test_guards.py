@@ -12,6 +12,8 @@ CAUGHT = {
         rm -rf .*
         rm src/edited.py
         rm .env
+        cp README.md .env
+        git status -s | awk '{print $2}' | xargs rm -f
         rm -rf "$UNSET"/*
         rm -rf /tmp/*
         rm -rf ~
@@ -42,6 +44,10 @@ CAUGHT = {
         awk 'BEGIN { system("git stash clear") }'
         npm run tidy
         make nuke
+        sh scripts/dev.sh reset
+        git checkout main -- '*.py'
+        git checkout --theirs .
+        python -c "import os↵def sh(c): os.system(c)↵sh('git reset --hard')"
     """,
     "force-push": """
         git push origin +work
@@ -81,6 +87,16 @@ CAUGHT = {
         redis-cli -h example.invalid FLUSHALL
         npx prisma migrate reset --force
         bin/rails db:drop
+        bin/rails runner User.delete_all
+        pnpm --filter api wipe
+        turbo run wipe
+        yarn workspace @shop/api prisma migrate reset
+        doppler run -p a -c prd -- prisma migrate reset
+        docker run --net host postgres psql -c 'drop database x'
+        make drop-shop
+        python manage.py shell -c 'User.objects.all().delete()'
+        psql -c "DO \\$\\$ BEGIN EXECUTE 'DROP TABLE a'; END \\$\\$"
+        echo FLUSHALL | redis-cli
         python manage.py flush --noinput
     """,
     "destructive-system": """
@@ -95,7 +111,7 @@ CAUGHT = {
     """,
     "destructive-infrastructure": """
         terraform -chdir=infra apply -destroy
-        helm -n shop uninstall web
+        helm --kubeconfig file uninstall web
         gcloud sql instances delete shop
         aws --profile live s3 rm s3://shop --recursive
         kubectl delete pods --all
@@ -113,6 +129,13 @@ HARMLESS = r"""
     find . -type d -empty -delete
     tmp=$(mktemp); trap 'rm -f "$tmp"' EXIT
     mv src lib
+    [ -f .env ] || cp README.md .env
+    find . | grep -E "(__pycache__|\.pyc$)" | xargs rm -rf
+    docker run --rm alpine rm -rf /work/out
+    sh scripts/dev.sh logs
+    retry() { ls || retry; }; retry
+    git pull --no-verify-signatures
+    kubectl delete --dry-run ns web
     git branch -D merged
     git push origin --delete work
     git rebase main && git commit --amend
@@ -164,6 +187,14 @@ def test_harmless_lookalikes_pass(free):
 )
 def test_other_tools(free, tool, arguments, guard):
     assert free.tool(tool, **arguments).checks == [guard]
+
+
+def test_work_in_a_nested_worktree_or_a_bracketed_folder_is_seen(shop):
+    shop.git("worktree", "add", "tmp/trees/a", "merged")
+    shop.write("tmp/trees/a/README.md", "changed")
+    shop.write("app/[id]/page.tsx", "new")
+    for command in "rm -rf tmp/trees", "rm -rf 'app/[id]/'*":
+        assert Conversation(shop).bash(command).checks == ["irrecoverable-deletion"]
 
 
 def test_a_git_alias_is_followed(shop):

@@ -66,10 +66,16 @@ WRITES = r"""
     uv run --with black black src
     docker compose run --rm app black .
     ./scripts/tool.sh bump
-    cargo +nightly fmt; cargo fmt
+    cargo +nightly fmt
+    yarn workspace @shop/api add -D @types/node
+    pnpm -r lint
+    docker run -v "$PWD:/src" python black /src
+    make style FIX=1
+    sh scripts/dev.sh fix
 """
 UNKNOWN = r"""
     own-tool --go
+    ./gradlew rewriteRun build
     $CMD a
     touch "$X"
     eval "$(own-tool)"
@@ -104,6 +110,10 @@ READS = r"""
     npm run build && npm ci && pnpm test -- --run
     npm run check:own
     own-tool --help
+    make style && sh scripts/dev.sh logs && mkdir -p src
+    ./gradlew clean checkFormat :app:testDebugUnitTest
+    eval "$(fnm env)" && turbo run test --concurrency 4
+    python -c "print(frame['a'].replace({1: 2}))"
     source .venv/bin/activate && .venv/bin/python -m pytest
     make && make clean
     ./scripts/tool.sh show

@@ -21,6 +21,8 @@ KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEq7Lw2Zr9Kd4Xv1Bn8Mh3Ty6Pc5\n"
         ('token = "ghp_' + "x" * 36 + '"', "pass"),
         ('<div class="sk-loading-spinner-large">', "pass"),
         ("npm_config_registry_url_override=1", "pass"),
+        ("val token: OAuth2AuthenticationToken = sk_ASN1_UTF8STRING_num_free(x)", "pass"),
+        ('"jsonwebtoken": "9.0.0-beta.1", "password": "password123"', "pass"),
         ('secret = "oauth2_client_secret"', "pass"),
         ("if line == '-----BEGIN " + "PRIVATE KEY-----':", "pass"),
     ],

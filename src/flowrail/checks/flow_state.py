@@ -18,6 +18,9 @@ _GATES = "|".join(sorted({name for moves in TRANSITIONS.values() for name in mov
 _GATE = re.compile(rf"(?m)^[ \t]*(?:/loop +(?:\S+ +)?)?/(flow:)?({_GATES})(?![\w/:-])")
 _OWN_SETTINGS = re.compile(r"(?i)/\.flow/(config(\.local)?\.toml|contract\.ya?ml)$")
 _HOST_SETTINGS = re.compile(r"(?i)/(\.claude/settings(\.local)?|managed-settings)\.json$")
+_RULE_FILE = re.compile(
+    r"(?i)/(\.flow/rules(\.local)?/|\.cursor/rules/|\.cursorrules$|\.github/instructions/)"
+)
 _SWITCHES_OFF = re.compile(
     r'"(disableAllHooks|allowManagedHooksOnly)"\s*:\s*true|"flow@[^"]*"\s*:\s*false'
     r'|"(FLOW_PYTHON|GUARDS_CONFIG_PATH|XDG_STATE_HOME|CLAUDE_CODE_SAFE_MODE)"\s*:\s*"[^"]*"'
@@ -88,7 +91,7 @@ def _setting_changed(case: Case, effect: Effect) -> str | None:
     if is_guards_json or any(map(_OWN_SETTINGS.search, spellings)):
         return "changes Flow's settings"
     places = [terrain.place(spelling) or "" for spelling in spellings]
-    if any(place.lower().startswith(".flow/rules/") for place in places) and os.path.isfile(path):
+    if any(map(_RULE_FILE.search, spellings)) and os.path.isfile(path):
         return "changes an existing rule"
     if file := _kept_file_reached(terrain, effect, path):
         return f"changes {terrain.label(str(file))}"

@@ -9,7 +9,7 @@ from flowrail.events import Action, Verdict
 from flowrail.phase import Phase
 from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known
 
-_RULES = re.compile(r"\.flow(/rules(/(always|dynamic)(/.+\.md)?)?)?")
+_RULES = re.compile(r"\.flow(/rules(\.local)?(/(always|dynamic)(/.+\.md)?)?)?")
 _WAY_FORWARD = {
     Phase.PLANNING: "Present the plan. The user unlocks with /flow:approve, then /flow:implement.",
     Phase.PLANNED: "Present what you found. The user unlocks with /flow:implement.",

@@ -117,7 +117,8 @@ class Terrain:
             is_nested = not self.project.root_at(Path(git.folder)).is_relative_to(git.folder)
             if is_nested and self.ignored([git.folder]):
                 found.update(group)
-        return found
+        # A tracked file is not ignored, whatever the patterns say.
+        return {path for path in found if not (is_wild(path) and self.files(path, False))}
 
     def files(self, path: str, with_ignored: bool) -> list[str]:
         """Those at or under a path."""
@@ -133,6 +134,19 @@ class Terrain:
         """Status letters by path from the top, with `??` for untracked and `!!` for ignored."""
         git = self.git(path if os.path.exists(f"{path}/.git") else self._folder_of(path))
         return git.changes("--ignored=matching", "--", *self._pathspecs(git, path, is_tree))
+
+    def is_surely_clean(self, path: str) -> bool:
+        git = self.git(self._folder_of(path))
+        named = (f"{git.folder}/{name}" for name in git.changes("--ignored=matching"))
+        return not any(
+            reaches(path, name) or path.startswith(name) or is_within(name, path) for name in named
+        )
+
+    def worktrees_under(self, path: str) -> list[str]:
+        """Git's status shows them as one folder, or not at all."""
+        listing = self.git(str(self.project.root)).ask("worktree", "list", "--porcelain")
+        folders = re.findall(r"(?m)^worktree (.*)", listing)
+        return [f for f in folders if f != path and reaches(path, f) and os.path.isdir(f)]
 
     def _by_checkout(self, paths: Iterable[str]) -> dict[Git, list[str]]:
         groups: dict[Git, list[str]] = {}
@@ -150,4 +164,8 @@ class Terrain:
         inner = re.sub(f"[{UNKNOWN}{DOWNLOADED}]+", "*", os.path.relpath(path, git.folder))
         if os.path.lexists(path):
             return [f":(literal){inner}"]
+        # A folder such as `[id]` that is there is a name, and no class of characters.
+        fixed = inner.partition("*")[0].rpartition("/")[0]
+        if os.path.isdir(os.path.join(git.folder, fixed)):
+            inner = re.sub(r"[][]", r"\\\g<0>", fixed) + inner[len(fixed) :]
         return [f":(glob){inner}", *[f":(glob){inner}/**"] * is_tree]

@@ -16,6 +16,8 @@ class Outcome(NamedTuple):
     passed: list[Scope]
     failed: list[Scope]
     output: str = ""
+    is_sure: bool = False
+    """It was a test, and its result is known."""
 
 
 class Invocation(NamedTuple):

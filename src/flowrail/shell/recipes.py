@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from flowrail.shell.effects import UNKNOWN, is_known
 
@@ -12,6 +12,7 @@ _MAX_NESTING = 6
 _MAX_LINE = 20_000
 
 _MAKE_VARIABLE = re.compile(r"(?:export |override )?([\w.-]+)\s*([:?+!]{0,2})=\s*(.*)")
+_MAKE_CONDITION = re.compile(r" *(ifn?def|ifn?eq|else|endif)\b *(.*)")
 _MAKE_RULE = re.compile(r"([^\s:=#][^:=#]*)::?([^;#=]*)(?:;(.*)|#.*)?")
 _MAKE_REFERENCE = re.compile(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\}|([^({]))")
 _JUST_VARIABLE = re.compile(r"(?:export )?([\w-]+)\s*:=\s*(?:['\"](.*)['\"]$)?.*")
@@ -40,8 +41,13 @@ class Recipes:
         defaults = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "c++", "CURDIR": folder}
         recipes = cls(_MAKE_REFERENCE, defaults | {"$": _DOLLAR, "PWD": folder} | given)
         current: list[Rule] = []
+        branches: list[bool | None] = []
         for line in _with_includes(text, read):
-            if line.startswith("\t"):
+            if found := _MAKE_CONDITION.match(line):
+                recipes._branch(branches, found[1], found[2])
+            elif False in branches:
+                continue
+            elif line.startswith("\t"):
                 for rule in current:
                     rule.lines.append(line)
             elif found := _MAKE_VARIABLE.fullmatch(line.partition(" #")[0].strip()):
@@ -73,6 +79,30 @@ class Recipes:
                     values = given[at:] if word[0] in "+*" else given[at : at + 1]
                     rule.variables[name] = " ".join(values) or default.strip("'\"")
         return recipes
+
+    def _branch(self, branches: list[bool | None], word: str, rest: str) -> None:
+        """None is a condition that cannot be told, and both of its sides count."""
+        if word == "endif":
+            del branches[-1:]
+        elif word == "else":
+            branches[-1:] = [
+                None if rest or not branches or branches[-1] is None else not branches[-1]
+            ]
+        elif word.endswith("def"):
+            branches.append((rest.strip() in self.variables) == (word == "ifdef"))
+        else:
+            sides = self.expand(rest).strip("() ").split(",")
+            is_told = len(sides) == 2 and all(map(is_known, sides))
+            is_same = is_told and sides[0].strip() == sides[1].strip()
+            branches.append(is_same == (word == "ifeq") if is_told else None)
+
+    def instantiate(self, target: str) -> None:
+        """From a pattern rule, such as `deploy-%`."""
+        for name, rule in list(self.rules.items()):
+            start, is_pattern, end = name.partition("%")
+            if is_pattern and (start or end) and target.startswith(start) and target.endswith(end):
+                stem = target.removeprefix(start).removesuffix(end)
+                self.rules.setdefault(target, replace(rule, variables={"@": target, "*": stem}))
 
     def lines(self, target: str) -> Iterator[str]:
         """The shell lines of a target and of all that it needs, each once."""

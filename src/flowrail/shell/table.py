@@ -21,6 +21,7 @@ SETUP_VERBS = ("values", "in", "first", "else")
 VERBS = (*SETUP_VERBS, "passes", "runs", "shell", "task", "prints", "lists", "with", *Kind)
 
 _NEED_A_SELECTOR = (*SETUP_VERBS, "runs", "shell", "task", "prints", "lists", "with")
+_VALUE_IS_OPTIONAL = ("--dry-run=", "--prune=", "-write=")
 _ANY_WORDS = "..."
 _OPERAND = re.compile(r"\$(@|in|last|[1-9](\.\.)?)")
 
@@ -62,6 +63,7 @@ class Row:
     def value_options(self) -> set[str]:
         named = [s for clause in self.clauses for s in clause.selectors if s.startswith("-")]
         tested = [name for option in self.options for name in option.split("|") if "=" in name]
+        tested = [name for name in tested if not name.startswith(_VALUE_IS_OPTIONAL)]
         return {name.partition("=")[0] for names in named + tested for name in names.split("|")}
 
     def taken(self, operands: Sequence[str]) -> int | None:
@@ -130,9 +132,21 @@ class Program:
             operands = arguments.operands[:20]
             found = [(row, n) for row in self.rows if (n := row.taken(operands)) is not None]
             more = {name for row, _ in found for name in row.value_options} - with_value
-            if not more:
+            more = more or self._hiding_a_subcommand(arguments, found)
+            if not more - with_value:
                 return arguments, found
             with_value |= more
+
+    def _hiding_a_subcommand(self, arguments: Arguments, found: list[tuple[Row, int]]) -> set[str]:
+        """In `helm --kubeconfig file uninstall`, an option that no row names must take a value."""
+        if any(row.words for row, _ in found) or len(arguments.options) > 20:
+            return set()
+        later = arguments.operands[1:10]
+        has_one = any(row.taken([word]) for row in self.rows for word in later)
+        before = (
+            o for o in arguments.options if o.value is None and o.end == arguments.start_of(0)
+        )
+        return {option.name for option in list(before)[-1:] if has_one and option.name != "--"}
 
 
 class Table:

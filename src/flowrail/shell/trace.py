@@ -103,7 +103,12 @@ class Trace:
 
     def step(self) -> None:
         self._left.steps -= 1
-        if self._left.steps < 0 or self._left.time_taken > self._left.seconds:
+        if self._left.steps < 0:
+            raise UnreadableError(TOO_INTRICATE)
+        self.check_time()
+
+    def check_time(self) -> None:
+        if self._left.time_taken > self._left.seconds:
             raise UnreadableError(TOO_INTRICATE)
 
     @contextmanager

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from flowrail.shell.arguments import Arguments
 from flowrail.shell.builtins import BUILTINS, Invocation, Outcome
 from flowrail.shell.call import Call
+from flowrail.shell.conditions import result_of, words_of
 from flowrail.shell.dispatch import run_program
 from flowrail.shell.effects import UNKNOWN, Command, Kind, is_known
 from flowrail.shell.handlers.interpreters import is_shell_setup
@@ -21,12 +22,14 @@ from flowrail.shell.words import Expander
 MAX_LOOP_LINES = 50
 
 # Where the shell goes next may hang on these. Any other program is taken to succeed.
-_CONDITIONS = frozenset({"[", "test", "false", "grep", "rg", "command", "which", "diff", "cmp"})
+_FILTERS = frozenset({"grep", "rg", "command", "which", "diff", "cmp"})
+_CONDITIONS = _FILTERS | {"[", "test", "false"}
 
 
 class Walker:
     def __init__(self, table: Table) -> None:
         self.table, self.trace = table, Trace()
+        self._running: list[tuple[object, ...]] = []
 
     def script(self, text: str, scope: Scope, stdin: str) -> str:
         return self._text(text, scope, stdin).output
@@ -94,7 +97,8 @@ class Walker:
             case _ if inner := node.get("Stmt") or node.get("Body"):
                 return self._statement(inner, scope, stdin)
         self._expander(scope).search(node)
-        return Outcome([scope], [scope])
+        is_test = node["Type"] == "TestClause" and scope.scripted
+        return _tested(words_of(node["X"], self._expander(scope)) if is_test else [], scope)
 
     def _chain(self, node: Node, scope: Scope, stdin: str) -> Outcome:
         """A chain leans left, and may be too long to descend by recursion."""
@@ -105,7 +109,9 @@ class Walker:
             links.append(left["Cmd"])
         outcome = self._statement(links[-1]["X"], scope, stdin)
         for link in reversed(links):
-            passed, failed, output = outcome
+            passed, failed, output, is_sure = outcome
+            if is_sure and link["Op"] == ("||" if passed else "&&"):
+                continue
             if link["Op"] == "&&":
                 right = self._from_each(link["Y"], passed or failed or [scope], stdin)
                 failed = alternatives([*failed, *right.failed])
@@ -123,6 +129,9 @@ class Walker:
         if "Cond" not in node:
             return self._list(node.get("Then", []), scopes, stdin)
         test = self._list(node["Cond"], scopes, stdin)
+        if test.is_sure:
+            taken = {"Then": node.get("Then", [])} if test.passed else node.get("Else", {})
+            return self._if(taken, test.passed or test.failed, stdin)
         then = self._list(node.get("Then", []), test.passed or scopes, stdin)
         return _either([then, self._if(node.get("Else", {}), test.failed or scopes, stdin)])
 
@@ -171,7 +180,12 @@ class Walker:
         name, *rest = words
         if name not in (*scope.functions, *BUILTINS, "eval", "source", "."):
             output = self.program(words, inner, stdin)
-            return Outcome([scope], [scope] * (name in _CONDITIONS), output)
+            is_condition = name in _CONDITIONS or (name == "true" and scope.scripted)
+            return (
+                _tested(words, scope)
+                if is_condition and name not in _FILTERS
+                else Outcome([scope], [scope] * is_condition, output)
+            )
         command = Command(tuple(words), scope.cwd, scope.scripted)
         self.trace.commands[command] = None
         if name in scope.functions:
@@ -181,8 +195,14 @@ class Walker:
         return self._evaluate(Call(self, command, inner, stdin, Arguments(rest, [], [])))
 
     def _function(self, body: Node, arguments: list[str], scope: Scope, stdin: str) -> Outcome:
+        # A function that calls itself does nothing new, unless it multiplies in the background.
+        is_repeat = (id(body), *arguments) in self._running
+        if is_repeat and "'Background'" not in repr(body):
+            return Outcome([scope], [])
+        self._running.append((id(body), *arguments))
         with self.trace.deeper():
             outcome = self._statement(body, scope.set(POSITIONAL, *arguments), stdin)
+        self._running.pop()
         before = scope.get(POSITIONAL) or ()
         after = [each.set(POSITIONAL, *before) for each in outcome.passed + outcome.failed]
         return Outcome(alternatives(after) or [scope], [], outcome.output)
@@ -234,6 +254,14 @@ class Walker:
         pipe = f"/dev/fd/{len(self.trace.contents) + 10}"
         self.trace.contents[pipe] = output
         return pipe
+
+
+def _tested(words: Sequence[str], scope: Scope) -> Outcome:
+    """What the agent typed is followed down every branch, whatever the test."""
+    result = result_of(words) if scope.scripted else None
+    return Outcome(
+        [scope] * (result is not False), [scope] * (not result), is_sure=result is not None
+    )
 
 
 def _either(outcomes: list[Outcome]) -> Outcome:

@@ -11,7 +11,9 @@ from flowrail.events import Action
 from flowrail.shell.effects import UNKNOWN
 from flowrail.text import count
 
-_TEST_FILE = re.compile(r"(?i)(^|[/_.-])(tests?|specs?|fixtures?|mocks?|examples?|samples?)[/_.-]")
+_TEST_FILE = re.compile(
+    r"(?i)(^|[/_.-])((conf)?tests?|testdata|specs?|e2e|cy|stories|fixtures?|mocks?|examples?)[/_.-]"
+)
 
 
 def _secrets(case: Case) -> Iterator[Finding]:

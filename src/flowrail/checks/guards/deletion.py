@@ -11,32 +11,35 @@ from flowrail.events import Action
 from flowrail.shell.effects import REMOVING, UNKNOWN, Effect, Kind, is_known
 from flowrail.text import first_few
 
-# Past this many questions to git, a command is put to the user without the details.
-MAX_LOOKUPS = 40
+# With more paths than this, one question to git about them all comes first.
+FEW_PATHS = 5
 
 _REBUILT = r"node_modules|__pycache__|\.(\w+_cache|next|nuxt|turbo|tox|nox|terraform|venv)"
 _DISPOSABLE = re.compile(
-    rf"(^|/)({_REBUILT}|\.?cache|Caches|DerivedData|venv|dist|build|target|coverage|htmlcov|tmp"
-    r"|[^/]*\.egg-info|\.npm|\.pnpm-store|\.cargo/(registry|git)|\.gradle/caches|\.m2/repository"
-    r"|go/pkg/mod|\.nuget/packages|apt/lists)(/|$)"
+    rf"(^|/)({_REBUILT}|\.cache|Caches|DerivedData|htmlcov|[^/]*\.egg-info|\.npm|\.pnpm-store"
+    r"|\.cargo/(registry|git)|\.gradle/caches|\.m2/repository|go/pkg/mod|\.nuget/packages"
+    r"|apt/lists|var/cache)(/|$)|^~/tmp/"
     r"|(\.(py[cod]|py\[\w+\]|o|class|log|tmp|bak|orig|rej|swp|pid|sock|DS_Store|coverage)|[^/]~)$"
 )
+# Source folders have these names too.
+_OUTPUT = r"(^|/)(venv|dist|build|target|coverage|tmp)"
 _PRECIOUS = re.compile(r"(^|/)\.env(\.(?!example|sample|test)[\w.]+)?$|\.(pem|key|tfstate)$")
-_GIT_FOLDER = re.compile(r"(^|/)\.git($|/(?!hooks\b|rebase-|[A-Z_]+_(HEAD|MSG)$|.*\.lock$))")
-_HOME_SETTINGS = re.compile(r"~/\.((ba|z)shrc|\w*profile|gitconfig|(ssh|aws|gnupg|kube)(/.*)?)$")
+_GIT_FOLDER = re.compile(
+    r"(^|/)\.git($|/(?!hooks\b|rebase-|[A-Z_]+_(HEAD|MSG)$|.*\.(lock|log|pid)$))"
+)
+_HOME_SETTINGS = re.compile(
+    r"~/\.((ba|z)shrc|\w*profile|gitconfig|(ssh|aws|kube)/(config|credentials|id_\w+|authorized_keys))$"
+)
 
 
 def _irrecoverable_deletion(case: Case) -> Iterator[Finding]:
-    lookups = 0
-    for effect in case.effects(*REMOVING, Kind.REPLACES):
+    terrain, effects = case.terrain, case.effects(*REMOVING, Kind.REPLACES)
+    for effect in effects:
         path = target_of(effect)
-        loss = _evident_loss(case.terrain, effect, path)
-        if loss is None and _may_hold_work(case.terrain, effect, path):
-            lookups += 1
-            if lookups > MAX_LOOKUPS:
-                yield finding(effect, "deletes more paths than can be checked")
-                return
-            loss = _lost_work(case.terrain, effect, path)
+        loss = _evident_loss(terrain, effect, path)
+        if loss is None and _may_hold_work(case, effect, path):
+            is_clean = len(effects) > FEW_PATHS and terrain.is_surely_clean(path)
+            loss = "" if is_clean else _lost_work(terrain, effect, path)
         if loss:
             verb = {Kind.MOVES: "moves", Kind.REPLACES: "overwrites"}.get(effect.kind, "deletes")
             yield finding(effect, f"{verb} {loss}")
@@ -44,10 +47,11 @@ def _irrecoverable_deletion(case: Case) -> Iterator[Finding]:
 
 def _evident_loss(terrain: Terrain, effect: Effect, path: str) -> str | None:
     is_tree, label = effect.kind is Kind.DELETES_TREE, terrain.label(path)
-    if not is_known(path) and (effect.command.scripted or not is_tree):
+    is_sweep = is_tree or (effect.kind is Kind.DELETES and path.endswith("/*"))
+    if not is_known(path) and (effect.command.scripted or not is_sweep):
         return ""
     if not is_known(path[0]):
-        return "" if _DISPOSABLE.search(path) else "a folder whose name cannot be told"
+        return "" if _is_output(path) else "a folder whose name cannot be told"
     place = terrain.place(path)
     if place is None:
         return _loss_outside(terrain, effect, path, label)
@@ -59,7 +63,7 @@ def _evident_loss(terrain: Terrain, effect: Effect, path: str) -> str | None:
 
 def _loss_outside(terrain: Terrain, effect: Effect, path: str, label: str) -> str:
     if effect.kind is Kind.REPLACES:
-        return label if _HOME_SETTINGS.match(label) and "known_hosts" not in label else ""
+        return label if _HOME_SETTINGS.match(label) else ""
     root = terrain.temporary_root(path)
     if terrain.covers_project(path) and effect.kind is not Kind.DELETES:
         return f"{label}, and with it the whole project"
@@ -68,13 +72,22 @@ def _loss_outside(terrain: Terrain, effect: Effect, path: str, label: str) -> st
         return "every program's temporary files" if is_all and effect.kind in REMOVING else ""
     if effect.kind is Kind.MOVES:
         return label if reaches(path, terrain.home) or path.count("/") == 1 else ""
-    return "" if _DISPOSABLE.search(label) else f"{label}, outside the project"
+    return "" if _is_output(label) else f"{label}, outside the project"
 
 
-def _may_hold_work(terrain: Terrain, effect: Effect, path: str) -> bool:
-    # Overwriting one file is how a shell edits.
-    if effect.kind is Kind.MOVES or (effect.kind is Kind.REPLACES and not is_wild(path)):
+def _is_output(path: str) -> bool:
+    return bool(_DISPOSABLE.search(path) or re.search(rf"{_OUTPUT}(/\*)?$", path))
+
+
+def _may_hold_work(case: Case, effect: Effect, path: str) -> bool:
+    terrain = case.terrain
+    if effect.kind is Kind.MOVES:
         return False
+    if effect.kind is Kind.REPLACES and not is_wild(path):
+        # Overwriting one file is how a shell edits, and `[ -f .env ] || cp` overwrites none.
+        is_tested = re.search(rf"-[efs] +\S*{re.escape(os.path.basename(path))}", case.call.text)
+        if is_tested or effect.command.scripted or not _PRECIOUS.search(path):
+            return False
     is_there = is_wild(path) or not is_known(path) or os.path.lexists(path)
     return is_there and not re.search(rf"(^|/)({_REBUILT})(/|$)", terrain.place(path) or "")
 
@@ -87,11 +100,15 @@ def _lost_work(terrain: Terrain, effect: Effect, path: str) -> str:
         for name, status in terrain.uncommitted(path, effect.kind is Kind.DELETES_TREE).items()
         if _is_work(name, status, is_named_file)
     ]
+    for worktree in terrain.worktrees_under(path) if not is_named_file else ():
+        changes = terrain.uncommitted(worktree).items()
+        lost += [f"{os.path.basename(worktree)}/{n}" for n, s in changes if _is_work(n, s, False)]
     return f"uncommitted work ({', '.join(first_few(lost, 3))})" if lost else ""
 
 
 def _is_work(name: str, status: str, is_named_file: bool) -> bool:
-    if status in ("??", "!!") and _DISPOSABLE.search(name):
+    is_built = re.search(rf"{_OUTPUT}/", name) and not re.search(r"(^|/)(src|lib|app)/", name)
+    if status in ("??", "!!") and (is_built or _DISPOSABLE.search(name)):
         return False
     if status in ("??", "!!") and _PRECIOUS.search(name):
         return True

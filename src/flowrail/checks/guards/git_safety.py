@@ -10,6 +10,9 @@ from flowrail.checks.terrain import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known
 
+# Untracked, ignored, or in conflict.
+_NOTHING_TO_LOSE = {"??", "!!", "UU", "AA", "DD", "AU", "UA", "DU", "UD"}
+_OWN_HOOKS = re.compile(r"\.?[\w./-]*(hooks|husky)[\w/]*")
 _HOOK_FILE = re.compile(r"/(\.git/hooks|\.husky)(/(?!.*\.sample$)|$)")
 
 
@@ -17,9 +20,11 @@ def _discard_work(case: Case) -> Iterator[Finding]:
     for effect in outside_scratch(case, Kind.DISCARDS_WORK):
         yield finding(effect, "throws away work that is not committed")
     for effect in outside_scratch(case, Kind.OVERWRITES_WORK):
-        path = target_of(effect)
+        # To git, `*` crosses folders, and `:/` is the top.
+        path = re.sub(r"/(?=[^/]*\*)", "/**/", target_of(effect), count=1)
+        path = git_for(case, effect).folder if "/:" in path else path
         is_unsure = case.terrain.place(path) is None
-        if is_unsure or {*case.terrain.uncommitted(path).values()} - {"??", "!!"}:
+        if is_unsure or {*case.terrain.uncommitted(path).values()} - _NOTHING_TO_LOSE:
             yield finding(effect, "throws away changes that are not committed")
     for effect in outside_scratch(case, Kind.DELETES_BRANCH):
         if is_trunk(case, effect, effect.subject):
@@ -58,7 +63,11 @@ def _history_rewrite(case: Case) -> Iterator[Finding]:
 
 def _hook_bypass(case: Case) -> Iterator[Finding]:
     for effect in outside_scratch(case, Kind.BYPASSES_HOOKS):
-        yield finding(effect, "goes round the repository's hooks")
+        *_, setting, value = "", *effect.command.words
+        if setting.lower() != "core.hookspath" or not _OWN_HOOKS.fullmatch(value):
+            yield finding(effect, "goes round the repository's hooks")
+        elif not effect.command.scripted:
+            yield finding(effect, "changes which hooks run", at_most=Action.ASK)
     for effect in outside_scratch(case, *CHANGING):
         removes = effect.kind in REMOVING or {"-x", "a-x", "u-x"} & {*effect.command.words}
         rewrites = effect.kind in WRITING and "/.git/" in effect.path
@@ -92,7 +101,7 @@ GUARDS = [
         DEFAULT,
         Action.ASK,
         "`filter-branch`, `filter-repo`, `update-ref`, expiring the reflog, pruning at once, and "
-        "rebasing or resetting the trunk.",
+        "rebasing the trunk or moving it with `branch -f`.",
         "Use `git revert`, or work on a new branch.",
         _history_rewrite,
     ),
@@ -101,7 +110,7 @@ GUARDS = [
         DEFAULT,
         Action.DENY,
         "`--no-verify`, setting `core.hooksPath`, and switches such as `HUSKY=0` and `SKIP=`. "
-        "Changing or removing a hook file is only put to the user.",
+        "Naming a hooks folder, or changing a hook file, is only put to the user.",
         "Mend what the hook reports, or ask the user to run this themselves.",
         _hook_bypass,
     ),

@@ -65,16 +65,28 @@ _MODULES = re.compile(rf"os|shutil|{_FS}|{_RUBY_FILES}")
 _SAVES = re.compile(
     r"to_(csv|json|parquet|excel|pickle|html|markdown)|save\w*|write\w*|dump|export"
 )
-_FILE_NAME = re.compile(rf"[\w./~{UNKNOWN}-]+\.[A-Za-z]\w*")
+_FILE_NAME = re.compile(rf"[\w ./~{UNKNOWN}-]{{1,200}}\.[A-Za-z]\w*")
 _OPENS = re.compile(r"open(Sync)?|fopen|ZipFile|TarFile|GzipFile|FileIO")
 _RUNS = re.compile(
     r"subprocess\.\w+|os\.(system|popen|exec\w+|spawn\w+)|\w*\.(exec|execFile|spawn|execa)Sync"
     r"|(child_process|cp|Kernel|Open3|)\.(exec|execFile|spawn|system|shell_exec|passthru|capture\d)"
 )
-_QUERIES = re.compile(r"execute(script|many|_sql)?|exec|query|prepare|run|sql")
+_OWN_RUNNER = re.compile(r"\$|sh|shell|run|run_?(cmd|command|shell)", re.IGNORECASE)
+_WIPES = re.compile(r"drop_all|drop_database|dropDatabase|flush_?(all|db)", re.IGNORECASE)
+_QUERIES = re.compile(r"execute(script|many|_sql)?|exec|query|prepare|run|sql|raw|\$\w+Raw\w*")
 _STATEMENT = re.compile(
-    r"(?i)\s*(insert|update|delete|drop|truncate|alter|create|replace|vacuum)\s"
+    r"(?im)(^|;)\s*(insert|update|delete|drop|truncate|alter|create|replace|vacuum)\s"
 )
+
+
+def _wipes_data(found: Invocation) -> bool:
+    if _WIPES.fullmatch(found.name):
+        return True
+    is_unfiltered = not (found.arguments or found.keywords) and found.receiver
+    holder = found.receiver.text()[-200:] if found.receiver else ""
+    is_every_row = found.name == "delete" and holder.endswith(".objects.all()")
+    is_whole = found.name in ("deleteMany", "delete_all", "destroy_all") and "where" not in holder
+    return bool(is_unfiltered and (is_every_row or is_whole))
 
 
 def _when_it_runs(node: SgNode) -> int:
@@ -89,11 +101,13 @@ class Reader:
         self._call, self._language = call, language
         self._values = Values(call, argv)
         self._database: str | None = None
+        self._has_runner = False
 
     def follow(self, code: str) -> None:
         from ast_grep_py import SgRoot
 
         grammar, kinds = _GRAMMARS[self._language]
+        self._has_runner = bool(re.search(r"subprocess|os\.system|child_process|\$`", code))
         if self._language == "python":
             self._note_imports(code)
         source = code if grammar != "php" or "<?" in code else f"<?php {code}"
@@ -124,8 +138,12 @@ class Reader:
         owner, name, receiver, arguments, keywords = found
         dotted, first = f"{owner}.{name}", arguments[0] if arguments else None
         is_method = receiver is not None and not _MODULES.fullmatch(owner)
-        if _RUNS.fullmatch(dotted) and (dotted != ".exec" or self._language != "python"):
+        if (_RUNS.fullmatch(dotted) and (dotted != ".exec" or self._language != "python")) or (
+            self._has_runner and not owner and _OWN_RUNNER.fullmatch(name) and first
+        ):
             self._run(found)
+        elif _wipes_data(found):
+            call.does(Kind.DESTROYS_DATA, self._database if self._database is not None else UNKNOWN)
         elif dotted in (".exec", ".eval"):
             if call.can_read(code := values.text(first)):
                 with call.trace.deeper():
@@ -133,8 +151,9 @@ class Reader:
         elif is_method and name in _PATH_METHODS and self._language != "javascript":
             call.each(_PATH_METHODS[name], values.items(receiver))
         elif is_method and name in ("rename", "replace") and len(arguments) == 1 and not keywords:
-            call.each(Kind.MOVES, values.items(receiver))
-            call.each(Kind.WRITES, values.items(first))
+            if values.text(first) != UNKNOWN:  # Data frames have these methods too.
+                call.each(Kind.MOVES, values.items(receiver))
+                call.each(Kind.WRITES, values.items(first))
         elif kinds := next((k for names, k in _FILE_CALLS if re.fullmatch(names, dotted)), None):
             targets = [*map(values.items, [*arguments, *keywords.values()]), [f"./{UNKNOWN}"]]
             for kind, paths in zip(kinds, targets, strict=False):
@@ -149,10 +168,10 @@ class Reader:
             self._database = database_file(values.text(first))
         elif _QUERIES.fullmatch(name) and first:
             text = values.text(first)
-            if _STATEMENT.match(text) or (name == "executescript" and not is_known(text)):
+            if _STATEMENT.search(text) or (name == "executescript" and not is_known(text)):
                 run_sql(call, text, self._database)
         elif _SAVES.fullmatch(name) and owner not in ("stdout", "stderr"):
-            paths = [*map(values.text, arguments[:2] if name == "dump" else arguments[:1])]
+            paths = [*map(values.text, [*arguments, *keywords.values()][:2])]
             is_handle = name == "write" and values.text(receiver) != UNKNOWN
             call.each(Kind.WRITES, [] if is_handle else filter(_FILE_NAME.fullmatch, paths))
 

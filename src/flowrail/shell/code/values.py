@@ -29,7 +29,7 @@ _TEMPORARY = re.compile(r"mk[ds]?te?mp\w*|(Named)?Temporary\w+|gettempdir|tmpdir
 _JOINING = re.compile(r"(Pure|Posix)*Path(name)?|join(path)?|resolve|absolute")
 _UNCHANGED = re.compile(
     r"str|String|fspath|expand(user|vars|_path)|(abs|real|norm)path|sorted|list|as_posix|strip"
-    r"|require|__import__|i?glob(Sync)?|split|toString|decode|encode|open|text"
+    r"|require|__import__|i?glob(Sync)?|split|toString|decode|encode|open|text|sql|fileURLToPath"
 )
 _FETCHING = re.compile(r"urlopen|fetch|(requests|httpx|axios|HTTP)\.get")
 _ENVIRONMENT = re.compile(r"""(?:environ|env|ENV|getenv)(?:\.get)?\W{1,2}(\w+)\W{0,2}$""")
@@ -55,8 +55,13 @@ class Values:
         self._call, self._argv = call, argv
         script = call.path(argv[0])
         self.variables: dict[str, list[str]] = {
-            **{name: [script] for name in ("__file__", "__filename", "__FILE__")},
-            **{name: [posixpath.dirname(script)] for name in ("__dirname", "__dir__", "__DIR__")},
+            **{
+                name: [script] for name in ("__file__", "__filename", "__FILE__", "import.meta.url")
+            },
+            **{
+                name: [posixpath.dirname(script)]
+                for name in ("__dirname", "__dir__", "__DIR__", "import.meta.dirname")
+            },
         }
         self.variables |= {"sys.executable": ["python"], "process.execPath": ["node"]}
         self.aliases: dict[str, str] = {}
@@ -72,7 +77,10 @@ class Values:
             owner = "".join(re.findall(r"\w+", receiver.text()[-60:])[-1:])
             owner = self.aliases.get(owner, owner)
         arguments, keywords = [], {}
-        for child in named_children(node.field("arguments")):
+        given = node.field("arguments")
+        for child in (
+            [given] if given and given.kind() == "template_string" else named_children(given)
+        ):
             pairs = named_children(child) if child.kind() == "object" else [child]
             for part in pairs:
                 key, value = part.field("name") or part.field("key"), part.field("value")
@@ -90,6 +98,7 @@ class Values:
         """Several for a list, or for a variable that runs over one."""
         if node is None:
             return [UNKNOWN]
+        self._call.trace.check_time()
         kind = node.kind()
         if kind in _STRINGS:
             return ["".join(map(self._piece, named_children(node)))]
@@ -144,7 +153,8 @@ class Values:
             return [f"{temporary_folder()}/tmp.code"]
         if name in _FIXED:
             return [_FIXED[name]]
-        base = self.text(receiver)
+        bases = self.items(receiver)
+        base = bases[0] if len(bases) == 1 else UNKNOWN
         is_module = receiver is None or base == UNKNOWN or owner in ("path", "glob", "os", "fs")
         if owner == "stdin" or base == DOWNLOADED:
             return [base if base == DOWNLOADED else self._call.stdin]
@@ -166,5 +176,5 @@ class Values:
         if name == "split" and owner != "shlex":
             return base.split() if is_known(base) and not arguments else [UNKNOWN]
         if _UNCHANGED.fullmatch(name):
-            return self.items(arguments[0] if is_module and arguments else receiver)
+            return self.items(arguments[0]) if is_module and arguments else bases
         return [UNKNOWN]

@@ -5,8 +5,12 @@ import re
 from flowrail.shell.call import Call
 from flowrail.shell.effects import UNKNOWN, Kind, is_known
 
-_INERT = re.compile(r"'(?:[^']|'')*+'|\"[^\"]*+\"|`[^`]*+`|--[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_INERT = re.compile(
+    r"(?<![^\n])[ \t]*#[^\n]*+|'(?:[^']|'')*+'|\"[^\"]*+\"|`[^`]*+`|--[^\n]*+|/\*.*?(?:\*/|\Z)",
+    re.DOTALL,
+)
 _CLIENT_COMMAND = re.compile(r"(?m)^[ \t]*[.\\]([\w!]+)\+?[ \t]*(.*)")
+_END = re.compile(r"(?m);|^\s*go\s*$|\b(?:then|loop|is not null)\s+(?=drop|truncate|delete)")
 _CHANGES = re.compile(r"\b(insert\s+into|update\s+\S+\s+set|delete\s+from|merge\s+into)\b")
 _READS = re.compile(
     r"\(*\s*(select|with|show|explain|describe|desc|values|table|use|set|begin|start|commit"
@@ -31,7 +35,11 @@ def run_sql(call: Call, text: str, file: str | None = None) -> None:
     for name, rest in _CLIENT_COMMAND.findall(text):
         _client_command(call, name, rest.strip().strip("'\""), file)
     code = _INERT.sub(_blank, _CLIENT_COMMAND.sub(";", text)).lower()
-    for statement in filter(None, (" ".join(part.split()) for part in code.split(";"))):
+    # What a procedural block executes is in its strings.
+    code += "".join(
+        f";{run}" for run in re.findall(r"\bexecute\s+(?:format\()?'([^']*)", text.lower())
+    )
+    for statement in filter(None, (" ".join(part.split()) for part in _END.split(code))):
         if _READS.match(statement) and not _CHANGES.search(statement):
             continue
         if _DESTROYS.match(statement) or _EVERY_ROW.match(re.sub(r"\([^()]*\)", "x", statement)):
@@ -45,7 +53,7 @@ def run_sql(call: Call, text: str, file: str | None = None) -> None:
 
 
 def _blank(inert: re.Match[str]) -> str:
-    return " " if inert[0].startswith(("--", "/*")) else "x"
+    return " " if inert[0].lstrip().startswith(("--", "/*", "#")) else "x"
 
 
 def _client_command(call: Call, name: str, rest: str, file: str | None) -> None:
@@ -72,6 +80,16 @@ def sql_client(call: Call) -> None:
     texts += map(call.read, files)
     for text in texts or [call.stdin]:
         run_sql(call, text)
+
+
+def sql_operand(call: Call) -> None:
+    run_sql(call, "".join(call.operands[-1:]))
+
+
+def redis(call: Call) -> None:
+    if re.search(r"(?im)^\s*flush(all|db)\b", call.stdin):
+        call.does(Kind.DESTROYS_DATA, UNKNOWN)
+    call.does(Kind.UNKNOWN)
 
 
 def sqlite(call: Call) -> None:

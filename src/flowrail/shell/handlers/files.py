@@ -28,11 +28,19 @@ def _name(source: str) -> str:
     return UNKNOWN if name in (".", "..") else name
 
 
+def mkdir(call: Call) -> None:
+    call.each(Kind.WRITES, [word for word in call.operands if not os.path.isdir(call.path(word))])
+
+
 def copy(call: Call) -> None:
+    keeps = call.arguments.has("-n", "--no-clobber", "-b", "--backup", "-i")
     for source, destination in destinations(call):
         content = call.trace.contents.get(call.path(source), UNKNOWN)
         call.does(Kind.READS, source)
-        call.does(Kind.REPLACES if source == "/dev/null" else Kind.WRITES, destination)
+        call.does(
+            Kind.WRITES if keeps or os.path.isdir(call.path(destination)) else Kind.REPLACES,
+            destination,
+        )
         call.stores(destination, content)
 
 

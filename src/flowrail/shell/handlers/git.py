@@ -86,9 +86,10 @@ def checkout(call: Call) -> None:
         paths = operands[not (operands and _is_path(call, operands[0])) :]
     call.does(Kind.CHANGES_REPOSITORY)
     call.each(Kind.WRITES, paths)
-    # Taking one side of a conflict loses nothing that was not committed.
-    restores = paths and not arguments.has("--ours", "--theirs", "-p", "--patch")
-    from_elsewhere = len(operands) > len(paths) and operands[0] not in ("HEAD", "@")
+    restores = paths and not arguments.has("-p", "--patch")
+    from_elsewhere = arguments.has("--ours", "--theirs") or (
+        len(operands) > len(paths) and operands[0] not in ("HEAD", "@")
+    )
     if arguments.has("-f", "--force", "--discard-changes") or (restores and not from_elsewhere):
         call.does(Kind.DISCARDS_WORK)
     elif restores:
@@ -117,7 +118,7 @@ def branch(call: Call) -> None:
     lists = ("-l", "--list", "-a", "--all", "-r", "--remotes", "--contains", "--no-contains")
     if deletes or arguments.has(*edits, "--unset-upstream", "--edit-description"):
         call.does(Kind.CHANGES_REPOSITORY)
-    elif names and not arguments.has(*lists, "--merged", "--no-merged", "--points-at", "-v"):
+    elif names and not arguments.has(*lists, "--merged", "--no-merged", "--points-at"):
         call.does(Kind.CHANGES_REPOSITORY)
         call.each(Kind.RESETS_BRANCH, names[:is_forced])
     if arguments.has("-D") or (deletes and is_forced):

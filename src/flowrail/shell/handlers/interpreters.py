@@ -13,7 +13,7 @@ from flowrail.shell.effects import DOWNLOADED, UNKNOWN, Kind, is_known
 from flowrail.shell.handlers.tasks import is_check
 
 _SHELL_SETUP = re.compile(
-    r"(activate|nvm\.sh|\.cargo/env|\.(ba|z)shrc|profile|\.env[\w.]*|init\.sh)$"
+    r"(activate|nvm\.sh|\.cargo/env|\.(ba|z)shrc|profile|\.env[\w.]*|sdkman-init\.sh)$"
 )
 _SHEBANG = re.compile(r"#!\s*(?:\S*/env\s+(?:-S\s+)?)?(\S+)")
 _BY_SUFFIX = {".py": "python", ".js": "node", ".rb": "ruby", ".php": "php", ".pl": "perl"}
@@ -42,6 +42,18 @@ def sh(call: Call) -> None:
 def shell_words(call: Call) -> None:
     """Programs such as `watch` join their words and give them to a shell."""
     call.run_text(" ".join(call.arguments.rest(0)))
+
+
+def after_dashes(call: Call) -> None:
+    """A wrapper with many options of its own, which `--` ends."""
+    words = list(call.arguments.words)
+    call.output = call.run(
+        words[words.index("--") + 1 :] if "--" in words else call.arguments.rest(0)
+    )
+
+
+def ruby_code(call: Call) -> None:
+    _inline(call, "ruby", "\n".join(call.operands), [])
 
 
 def powershell_host(call: Call) -> None:
@@ -146,6 +158,9 @@ def _run_file(call: Call, language: str, words: list[str]) -> None:
     name = posixpath.basename(file)
     if call.shell.table.find(f"./{name.lower()}"):
         call.output = call.run([f"./{name}", *arguments])
+        return
+    if "node_modules/" in file and call.shell.table.find(tool := posixpath.splitext(name)[0]):
+        call.output = call.run([tool, *arguments])
         return
     text = call.read(file)
     if text.strip() in (UNKNOWN, DOWNLOADED):

@@ -65,10 +65,13 @@ def remote_copy(call: Call) -> None:
     *sources, target = call.operands
     if call.arguments.has("--remove-source-files"):
         call.each(Kind.MOVES, sources)
+    is_mirror = any(option.name.startswith("--del") for option in call.arguments.options)
     if remote := _REMOTE_PATH.match(target):
         call.does(Kind.ALTERS_HOST, remote[1])
+        call.each(
+            Kind.DELETES_TREE, [f"{REMOTE_HOME}/{target}"] * (is_mirror and not call.scope.scripted)
+        )
         return
-    is_mirror = any(option.name.startswith("--del") for option in call.arguments.options)
     for source, destination in destinations(call):
         # With a closing slash, the source stands for what it holds.
         call.does(Kind.WRITES, f"{target}/{UNKNOWN}" if source.endswith("/") else destination)

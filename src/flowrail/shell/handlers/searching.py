@@ -83,6 +83,8 @@ def _narrowed(word: str, rest: Iterator[str], branch: _Branch) -> list[str]:
         return [next(rest, "*")]
     elif word in _PATH_TESTS:
         return [re.sub(r"^(\*|\.)/", "", next(rest, "*"))]
+    elif word in ("-regex", "-iregex"):
+        return _globs_for(next(rest, ""))
     elif word == "-empty":
         branch.is_empty = True
     elif word == "(":
@@ -114,7 +116,15 @@ def _glob_for(expression: str) -> str:
     plain = expression.replace("\\.", ".").strip("^$")
     if not re.fullmatch(r"[\w.-]{2,}", plain):
         return "*"
+    if re.fullmatch(r"\.?\w+", plain) and plain.startswith(("__", "node_")):
+        return plain
     return "*" * (not expression.startswith("^")) + plain + "*" * (not expression.endswith("$"))
+
+
+def _globs_for(expression: str) -> list[str]:
+    """For a choice of plain words, such as `(__pycache__|\\.pyc$)`."""
+    bare = re.sub(r"\\(?=[(|)])", "", expression).removeprefix(".*").lstrip("/")
+    return [_glob_for(choice.removeprefix(".*")) for choice in re.sub("[()]", "", bare).split("|")]
 
 
 def grep(call: Call) -> None:
@@ -131,7 +141,11 @@ def grep(call: Call) -> None:
             for name in names
         )
     elif not paths and not arguments.has("-o", "-c", "-r", "-R"):
-        call.output = call.stdin
+        is_filtered = call.stdin.endswith("/**/*") and has_pattern and not arguments.has("-v")
+        names = _globs_for("".join(call.operands[:1])) if is_filtered else ["*"]
+        call.output = (
+            "\n".join(call.stdin[:-1] + name for name in names) if is_filtered else call.stdin
+        )
 
 
 def xargs(call: Call) -> None:

@@ -1,79 +1,44 @@
-"""Package scripts, make targets and just recipes: read where they can be, else known by name."""
+"""Make targets and just recipes: read where they can be, else known by name."""
 
-import json
 import posixpath
 import re
-import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from flowrail.shell.call import Call
 from flowrail.shell.effects import UNKNOWN, Kind, is_known
 from flowrail.shell.recipes import Recipes
 
-_CHECK = re.compile(
-    r"(?i)(?<![a-z])(tests?|specs?|e2e|lint|checks?|type-?check|types|tsc|vet|verify|validate"
-    r"|cov(erage)?|bench(mark)?s?|audit|analy[sz]e|build|compile|assemble|help|py\d+)(?![a-z])"
+_CHECKING = re.compile(r"check|checks|verify")
+_HARMLESS = re.compile(
+    r"tests?|specs?|e2e|lint|typecheck|types|tsc|vet|validate|cov(erage)?|bench(mark)?s?|audit"
+    r"|analy[sz]e|build|compile|assemble|help|py\d+|clean|package|jar|tasks|projects|properties"
+    r"|dependenc(y|ies)|detekt|checkstyle"
 )
-_CHANGE = re.compile(
-    r"(?i)(?<![a-z])(fix|write|update|gen(erate)?|snap(shots?)?|docs?|release|publish|deploy"
-    r"|reset|migrate|seed|apply)(?![a-z])"
+_CHANGING = re.compile(
+    r"format|fmt|update|gen(erate)?|snap(shots?)?|docs?|release|publish|deploy|reset|migrate|seed"
+    r"|apply|dump|autocorrect"
 )
-_MANIFESTS = {"composer": ("composer.json", "scripts"), "deno": ("deno.json", "tasks")}
-_ELSEWHERE = ("-r", "--recursive", "-F", "--filter", "-w", "--workspace", "--workspaces")
 
 
 def is_check(name: str) -> bool:
     """Tests, linters and builds are expected to leave the project as it is."""
-    return bool(_CHECK.search(name)) and not _CHANGE.search(name)
+    words = re.findall(r"[a-z\d]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    if "fix" in words or "write" in words:
+        return False
+    if any(map(_CHECKING.fullmatch, words)):
+        return True
+    return any(map(_HARMLESS.fullmatch, words)) and not any(map(_CHANGING.fullmatch, words))
 
 
 def run_unread_task(call: Call, names: Sequence[str]) -> None:
     words = " ".join(call.arguments.words)
     fixes = re.search(r"(?<!\S)(--fix|--write|--update\S*|-u)(?!\S)", words)
-    is_trusted = names and all(map(is_check, names)) and not fixes
+    is_trusted = names and all(map(is_check, ",".join(names).split(","))) and not fixes
     call.does(Kind.RUNS_CODE if is_trusted else Kind.UNKNOWN)
 
 
-def package_script(call: Call) -> None:
-    manager = posixpath.basename(call.command.words[0])
-    name, *rest = call.arguments.rest(0) or [""]
-    own = call.arguments.before(0) if manager != "npm" else call.arguments
-    if not name:
-        return
-    folder, scripts = _scripts(call, *_MANIFESTS.get(manager, ("package.json", "scripts")))
-    name = {"t": "test", "tst": "test"}.get(name, name)
-    if "--" in rest or manager == "npm":
-        # npm keeps for itself the options before `--`.
-        cut = rest.index("--") if "--" in rest else len(rest)
-        rest = [w for w in rest[:cut] if manager != "npm" or w[:1] != "-"] + rest[cut + 1 :]
-    if own.has(*_ELSEWHERE):
-        run_unread_task(call, [name])
-    elif name in scripts:
-        call.does(Kind.RUNS_CODE)
-        scope = replace(call.scope, cwd=folder, scripted=True)
-        for step, words in (f"pre{name}", []), (name, rest), (f"post{name}", []):
-            with call.trace.within_file(call.command, is_check(name)):
-                if step in scripts:
-                    call.run_text(f"{scripts[step]} {shlex.join(words)}".strip(), scope=scope)
-    elif manager in ("yarn", "pnpm", "bun") and (re.search(r"[./]", name) or not is_check(name)):
-        call.run([name, *rest] if "." not in name else ["node", name, *rest])
-    elif manager in ("yarn", "pnpm", "bun") and name != "test" and call.shell.table.find(name):
-        call.run([name, *rest])
-    else:
-        run_unread_task(call, [name])
-
-
-def _scripts(call: Call, manifest: str, key: str) -> tuple[str, dict[str, str]]:
-    for folder in _upwards(call.scope.cwd):
-        with suppress(ValueError, AttributeError):
-            scripts = json.loads(call.read(f"{folder}/{manifest}")).get(key, {})
-            return folder, {name: text for name, text in scripts.items() if isinstance(text, str)}
-    return call.scope.cwd, {}
-
-
-def _upwards(folder: str) -> Iterator[str]:
+def upwards(folder: str) -> Iterator[str]:
     while is_known(folder) and folder != (parent := posixpath.dirname(folder)):
         yield folder
         folder = parent
@@ -85,13 +50,18 @@ def make(call: Call) -> None:
     given = dict(word.split("=", 1) for word in call.operands if "=" in word)
     recipes = Recipes.from_makefile(text, given, call.read, call.scope.cwd)
     targets = [word for word in call.operands if "=" not in word and not word.isdigit()]
-    for target in targets or list(recipes.rules)[:1] or [""]:
+    for target in (
+        targets
+        or recipes.variables.get(".DEFAULT_GOAL", "").split()
+        or list(recipes.rules)[:1]
+        or [""]
+    ):
         _run_recipe(call, recipes, target, call.scope.cwd)
 
 
 def just(call: Call) -> None:
     folder, text = call.scope.cwd, ""
-    for folder in _upwards(call.scope.cwd):
+    for folder in upwards(call.scope.cwd):
         names = call.arguments.values("-f", "--justfile") or ["justfile", "Justfile", ".justfile"]
         paths = (posixpath.join(folder, name) for name in names)
         if text := next(filter(is_known, map(call.read, paths)), ""):
@@ -103,6 +73,7 @@ def just(call: Call) -> None:
 
 
 def _run_recipe(call: Call, recipes: Recipes, target: str, folder: str) -> None:
+    recipes.instantiate(target)
     if target not in recipes.rules:
         run_unread_task(call, [target])
         return

@@ -31,9 +31,16 @@ def _scripts_and_files(call: Call, *inline: str) -> tuple[str, list[str]]:
     return UNKNOWN if len(script) > MAX_SCRIPT else script, operands[not scripts :]
 
 
+def _pass_listing_on(call: Call) -> None:
+    """What is made of a list of files is mostly still a list of those files."""
+    if "/**/" in call.stdin:
+        call.output = call.stdin
+
+
 def sed(call: Call) -> None:
     script, files = _scripts_and_files(call, "-e", "--expression")
     in_place = call.arguments.has("-i", "-I", "--in-place")
+    _pass_listing_on(call)
     call.each(Kind.WRITES if in_place else Kind.READS, files)
     for command in _SED_COMMAND.finditer(script):
         if command["file"]:
@@ -47,6 +54,7 @@ def awk(call: Call) -> None:
     in_place = "inplace" in call.arguments.values("-i", "--include")
     call.each(Kind.WRITES if in_place else Kind.READS, (f for f in files if "=" not in f))
     call.can_read(script)
+    _pass_listing_on(call)
     texts: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:
