@@ -20,6 +20,7 @@ HERE = Path(__file__).resolve().parent
 LOCKED = ["--no-deps", "--require-hashes", "--only-binary", ":all:"]
 LOCKED += ["--requirement", str(HERE / "requirements.txt")]
 HEALTH_CHECK = "import ast_grep_py, bracex, filelock, frontmatter, pathspec, psutil, regex, typer"
+HEALTH_CHECK += ", Stemmer"
 STEP_SECONDS = 240
 
 

@@ -21,6 +21,8 @@ def isolated(tmp_path, monkeypatch):
         if name.startswith(("CLAUDE", "ANTHROPIC", "FLOW_", "GIT_DIR", "GIT_INDEX")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("FLOW_RELEVANCE", "off")
 
 

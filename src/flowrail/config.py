@@ -37,6 +37,13 @@ class Config:
 
     rules_before_write: bool = True
     rules_reminders: bool = True
+    rules_turn_budget: float = 30_000
+    sources_cursor: bool = True
+    sources_copilot: bool = True
+    sources_packages: bool = True
+    sources_local: bool = True
+    sources_user: bool = True
+    relevance_local: bool = True
     relevance_enabled: bool = True
     relevance_backend: str = "claude"
     relevance_model: str = "haiku"
@@ -73,6 +80,13 @@ _MODEL = Kind(
 SETTINGS = {
     "rules.before_write": _SWITCH,
     "rules.reminders": _SWITCH,
+    "rules.turn_budget": _number(5_000, 1_000_000),
+    "sources.cursor": _SWITCH,
+    "sources.copilot": _SWITCH,
+    "sources.packages": _SWITCH,
+    "sources.local": _SWITCH,
+    "sources.user": _SWITCH,
+    "relevance.local": _SWITCH,
     "relevance.enabled": _SWITCH,
     "relevance.backend": _BACKEND,
     "relevance.model": _MODEL,

@@ -59,6 +59,20 @@ def compile_pattern(pattern: str) -> list[Glob]:
     return globs
 
 
+def plain_globs(pattern: str) -> list[str]:
+    """The same files, for a tool whose globs start at the root and have no braces or folders."""
+    import bracex
+
+    found = []
+    for each in bracex.expand(_WINDOWS_SEPARATOR.sub("/", pattern), limit=MAX_EXPANSIONS):
+        is_anchored = "/" in each.rstrip("/") or each == "**"
+        path = each.removeprefix("./").strip("/") if is_anchored else f"**/{each.rstrip('/')}"
+        name = path.rpartition("/")[2]
+        is_file = not each.endswith("/") and ("." in name[1:] or "*" in name)
+        found += [path] * (not each.endswith("/")) + [f"{path}/**"] * (not is_file)
+    return found
+
+
 def best_match(globs: Sequence[Glob], path: str) -> Glob | None:
     """The most specific glob that selects the path. A negation undoes those before it."""
     best = None

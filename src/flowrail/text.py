@@ -43,3 +43,8 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     """Rows as indented, aligned lines."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def tokens_in(text: str) -> int:
+    """An estimate, at four bytes each."""
+    return -(-len(text.encode(errors="replace")) // 4)

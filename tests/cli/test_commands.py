@@ -51,6 +51,8 @@ def test_rules_list(repo):
             "relevance": "Data",
             "audience": [],
             "phases": [],
+            "source": "project",
+            "scope": "",
         }
     ]
     assert "not YAML" in done.stderr

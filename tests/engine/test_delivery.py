@@ -21,14 +21,14 @@ def test_racing_engines_send_a_rule_once(repo):
 
 def test_the_most_specific_rules_come_first(repo, chat):
     for name, header in {
-        "a-everything": "patterns: '**/*'",
+        "a-everything": "patterns: ['**', '!a']",
         "b-keyword": "keywords: orders",
         "c-language": "patterns: '*.sql'",
         "d-folder": "patterns: db/migrations/*.sql",
     }.items():
         repo.rule(name, header, "x" * 4000)
     assert chat.read("db/migrations/orders.sql").rules == ["d-folder", "c-language"]
-    assert chat.end_batch().rules == ["b-keyword", "a-everything"]
+    assert chat.end_batch().rules == ["a-everything", "b-keyword"]
 
 
 def test_signals(repo, chat):

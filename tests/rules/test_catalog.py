@@ -4,7 +4,7 @@ import pytest
 
 from flowrail import storage
 from flowrail.project import Project
-from flowrail.rules.catalog import Shelf
+from flowrail.rules.shelf import Shelf
 from tests.support import SHIPPED
 
 RULE = "---\npatterns:\n  - db/**\nkeywords: [a]\n---\n\nOne.\nTwo.\n"

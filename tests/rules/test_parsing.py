@@ -1,12 +1,17 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from flowrail.rules.parsing import parse_rule
+from flowrail.rules.sources import Source
+
+OWN = Source("project", Path())
 
 
 def parse(header, always=False):
-    return parse_rule("r", "r.md", f"---\n{header}\n---\nBody.\n", always)
+    return parse_rule("r", "r.md", f"---\n{header}\n---\nBody.\n", always, OWN)
 
 
 @pytest.mark.parametrize(
@@ -83,12 +88,16 @@ def test_signals_in_an_always_on_rule_are_reported():
 
 
 def test_blank_lines_above_the_frontmatter_count_in_line_numbers():
-    _, [problem] = parse_rule("r", "r.md", "\n\n---\nkeywords: a\npatterns: [a\n---\nBody", False)
+    _, [problem] = parse_rule(
+        "r", "r.md", "\n\n---\nkeywords: a\npatterns: [a\n---\nBody", False, OWN
+    )
     assert problem.line == 5
 
 
 def test_a_rule_in_the_body_is_not_frontmatter():
-    assert parse_rule("r", "r.md", "One\n---\nTwo\n---\n", True)[0].body == "One\n---\nTwo\n---"
+    assert (
+        parse_rule("r", "r.md", "One\n---\nTwo\n---\n", True, OWN)[0].body == "One\n---\nTwo\n---"
+    )
 
 
 @given(st.lists(st.sampled_from(["patterns:", "keywords: ", *"\n\n -[]{},*!\"'#:|&a\\\0"])))

@@ -19,7 +19,7 @@ _GATE = re.compile(rf"(?m)^[ \t]*(?:/loop +(?:\S+ +)?)?/(flow:)?({_GATES})(?![\w
 _OWN_SETTINGS = re.compile(r"(?i)/\.flow/(config(\.local)?\.toml|contract\.ya?ml)$")
 _HOST_SETTINGS = re.compile(r"(?i)/(\.claude/settings(\.local)?|managed-settings)\.json$")
 _RULE_FILE = re.compile(
-    r"(?i)/(\.flow/rules(\.local)?/|\.cursor/rules/|\.cursorrules$|\.github/instructions/)"
+    r"(?i)/(flowrail/rules/(always|dynamic)/|\.flow/rules(\.local)?/|\.cursor/rules/|\.cursorrules$|\.github/instructions/)"
 )
 _SWITCHES_OFF = re.compile(
     r'"(disableAllHooks|allowManagedHooksOnly)"\s*:\s*true|"flow@[^"]*"\s*:\s*false'

@@ -2,9 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
 
+import typer
+
+from flowrail.checks.terrain import Terrain
 from flowrail.engine.workspace import Workspace
+from flowrail.errors import FlowError
+from flowrail.rules.catalog import Catalog
 from flowrail.text import printable
+from flowrail.upkeep.inventory import Inventory
+
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def here() -> Workspace:
@@ -13,3 +22,15 @@ def here() -> Workspace:
 
 def show(*lines: str) -> None:
     print(printable("\n".join(lines)))
+
+
+def inventory_of(workspace: Workspace) -> Inventory:
+    return Inventory(Terrain(workspace.project, workspace.state))
+
+
+def whole_catalog(workspace: Workspace) -> Catalog:
+    """With every package's rules, where a session has only those of the folders that it enters."""
+    try:
+        return workspace.catalog(inventory_of(workspace).packages)
+    except FlowError:
+        return workspace.catalog()

@@ -10,7 +10,7 @@ import typer
 from flowrail.checks.case import Case
 from flowrail.checks.guards import GUARDS
 from flowrail.checks.judgement import judge
-from flowrail.cli.common import here, show
+from flowrail.cli.common import JsonOption, here, show
 from flowrail.cli.sessions import SessionOption, standing_of
 from flowrail.engine import reports
 from flowrail.events import Script, ToolCall
@@ -29,7 +29,7 @@ def explain(
         Phase | None, typer.Option(help="Judge as in this phase.", case_sensitive=False)
     ] = None,
     powershell: Annotated[bool, typer.Option("--powershell", help="It is PowerShell.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one object.")] = False,
+    as_json: JsonOption = False,
     session: SessionOption = "",
 ) -> None:
     """Show what Flow would decide about a command, and why. The command is not run."""

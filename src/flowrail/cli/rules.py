@@ -1,30 +1,67 @@
-"""`flowrail rules`."""
+"""`flowrail rules`: looking at the rules."""
 
 import json
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from flowrail.cli.common import here, show
+from flowrail.cli import upkeep
+from flowrail.cli.common import JsonOption, here, show, whole_catalog
 from flowrail.engine import reports
+from flowrail.engine.explaining import explain_selection
+from flowrail.errors import FlowError
+from flowrail.events import Agent, Origin
+from flowrail.hosts.transcript import ClaudeTranscript
+from flowrail.phase import Phase
+from flowrail.rules.rule import Rule
 from flowrail.text import columns, printable
 
-app = typer.Typer(help="Look at the project's rules.", no_args_is_help=True)
+app = typer.Typer(help="Look at, check and convert the project's rules.", no_args_is_help=True)
 
-_FIELDS = ("name", "path", "always", "patterns", "keywords", "relevance", "audience", "phases")
+_FIELDS = ("path", "always", "patterns", "keywords", "relevance", "audience", "phases")
+
+
+def _described(rule: Rule) -> dict[str, Any]:
+    fields = (*_FIELDS, "source", "scope")
+    return {"name": rule.label} | {key: getattr(rule, key) for key in fields}
 
 
 @app.command("list")
-def list_rules(
-    as_json: Annotated[bool, typer.Option("--json", help="Print an array of objects.")] = False,
-) -> None:
+def list_rules(as_json: JsonOption = False) -> None:
     """List every rule and what selects it. Faults in rule files go to stderr."""
-    catalog = here().shelf.catalog()
+    catalog = whole_catalog(here())
     rules = catalog.rules.values()
     if as_json:
-        print(json.dumps([{key: getattr(r, key) for key in _FIELDS} for r in rules], indent=2))
+        print(json.dumps(list(map(_described, rules)), indent=2))
     else:
         show(reports.rule_count(catalog), *columns([(r.name, reports.signals(r)) for r in rules]))
     for problem in catalog.problems:
         print(printable(str(problem)), file=sys.stderr)
+
+
+@app.command()
+def explain(
+    prompt: Annotated[str, typer.Option(help="What the user says.")] = "",
+    path: Annotated[list[str] | None, typer.Option(help="A file that is read or written.")] = None,
+    agent: Annotated[str, typer.Option(help="A subagent's type, such as Explore.")] = "",
+    phase: Annotated[Phase, typer.Option(case_sensitive=False)] = Phase.NONE,
+    as_json: JsonOption = False,
+) -> None:
+    """Show which rules a new session would get, and why. No model is called."""
+    if not (prompt or path):
+        raise FlowError("Give --prompt, --path or both.")
+    who = Agent("explained" if agent else "", agent)
+    origin = Origin("(explained)", who, Path.cwd(), ClaudeTranscript(""), None, "")
+    rows = explain_selection(here(), origin, prompt, path or [], phase)
+    if as_json:
+        print(json.dumps([row._asdict() for row in rows], indent=2))
+    else:
+        table = [(row.name, row.outcome, f"{row.tokens:,} tokens", row.why) for row in rows]
+        show(*(columns(table) or ["No rule applies."]))
+
+
+app.command()(upkeep.lint)
+app.command("import")(upkeep.import_file)
+app.command()(upkeep.export)

@@ -27,7 +27,7 @@ SessionOption = Annotated[
 def status(session: SessionOption = "") -> None:
     """Show the rules, the settings, and where sessions stand in the workflow."""
     workspace = here()
-    config, catalog = workspace.config(), workspace.shelf.catalog()
+    config, catalog = workspace.config(), workspace.catalog()
     show(
         f"Project: {workspace.project.root}",
         reports.rule_count(catalog),

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from flowrail.checks.judgement import Judgement
@@ -57,6 +58,13 @@ class Engine:
             if isinstance(error, FlowError) and isinstance(event, CommandTyped):
                 return Reply(refusal=str(error))
             return self._failures.reply(workspace, event, error)
+
+    def warm_up(self) -> None:
+        """Read and index the rules while the user is still typing. An event reports any fault."""
+        with suppress(Exception):
+            workspace = self._workspace(self._start or Path.cwd())
+            if workspace.config().relevance_local and (catalog := workspace.catalog()).rankable:
+                catalog.ranker.rank("")
 
     def _workspace(self, cwd: Path) -> Workspace:
         start = self._start or cwd

@@ -3,15 +3,18 @@
 from flowrail.engine.scene import Scene
 from flowrail.events import Action, Verdict
 from flowrail.rules.ledger import SEPARATOR
-from flowrail.rules.rendering import size
+from flowrail.rules.pieces import size
+from flowrail.rules.rendering import pointer
 from flowrail.rules.selection import Selection, by_model
 from flowrail.text import fingerprint, first_few
 
 # Past these the host shows the model a preview. It cuts a refusal near 50,000.
 CONTEXT_LIMIT = 10_000
-REFUSAL_LIMIT = 40_000
+REFUSAL_LIMIT = 46_000
+MAX_POINTERS = 10
 
 _PREFACE = "This project's rules, from Flow. Each applies from here on."
+_POINTERS = "These rules of the project may apply too. Read one if the work turns that way:"
 
 
 def context(scene: Scene) -> str:
@@ -21,8 +24,27 @@ def context(scene: Scene) -> str:
     if scene.session.forked_at and not scene.origin.agent.id:
         due = [rule for rule in due if not rule.always]  # Its parent's history holds them.
     room = CONTEXT_LIMIT - size(SEPARATOR.join([*scene.notes, _PREFACE]))
-    blocks = scene.ledger.send(due, room, scene.now)
-    return SEPARATOR.join([*scene.notes, *([_PREFACE, *blocks] if blocks else [])])
+    budget = scene.config.rules_turn_budget
+    blocks = scene.ledger.send(due, room, scene.now, budget)
+    parts = [*scene.notes, *([_PREFACE, *blocks] if blocks else [])]
+    held_over = [rule.name for rule in due] if scene.ledger.spent >= budget else []
+    room = CONTEXT_LIMIT - size(SEPARATOR.join([*parts, _POINTERS])) - len(SEPARATOR)
+    if pointers := _pointers(scene, [*scene.runners_up, *held_over], room):
+        parts.append("\n".join([_POINTERS, *pointers]))
+    return SEPARATOR.join(parts)
+
+
+def _pointers(scene: Scene, names: list[str], room: int) -> list[str]:
+    ledger = scene.ledger
+    lines: list[str] = []
+    for rule in (scene.catalog.rules[name] for name in names if name in scene.catalog.rules):
+        is_news = rule.name not in ledger.pointed and rule.name not in ledger.sent
+        if is_news and rule.is_for(scene.origin.agent, scene.standing.phase):
+            if (room := room - size(line := pointer(rule)) - 1) < 0 or len(lines) == MAX_POINTERS:
+                break
+            ledger.pointed.append(rule.name)
+            lines.append(line)
+    return lines
 
 
 def hold_for_rules(scene: Scene, write: str, picks: Selection) -> Verdict | None:

@@ -62,6 +62,8 @@ def _inherit(scene: Scene, parent_id: str) -> None:
         if delivery["at"] <= scene.session.forked_at:
             ledger.sent.setdefault(name, delivery)
     scene.session.recent_prompts = parent.session.recent_prompts
+    scene.session.packages = parent.session.packages
+    scene.catalog = scene.workspace.catalog(scene.session.packages)
     scene.session.told += parent.session.told
 
     entry = scene.standing_of(parent_id, parent.session.home).entry

@@ -3,11 +3,12 @@
 import re
 
 from flowrail.engine import relevance
+from flowrail.engine.ranking import ranked
 from flowrail.engine.reminders import remind
 from flowrail.engine.scene import Scene
 from flowrail.events import PromptSubmitted
 from flowrail.redaction import excerpt
-from flowrail.rules.selection import by_keywords, by_paths
+from flowrail.rules.selection import by_keywords
 
 RECENT_PROMPTS = 3
 RECENT_PROMPT_LENGTH = 2_000
@@ -34,13 +35,19 @@ def recall(scene: Scene) -> None:
 
 def listen(scene: Scene, text: str) -> None:
     session = scene.session
-    scene.select(by_keywords(scene.catalog, text))
+    scene.picks_for(scene.project.places(".", scene.origin.cwd))  # For the packages around it.
     # The host attaches an @file without any tool call.
     for quoted, bare in _MENTION.findall(text)[:MAX_MENTIONS]:
         path = quoted or bare.rstrip(".,;:!?)")
-        scene.select(by_paths(scene.catalog, scene.project.places(path, scene.origin.cwd)))
+        scene.select(scene.picks_for(scene.project.places(path, scene.origin.cwd)))
+    scene.select(by_keywords(scene.catalog, text))
     if text.strip():
         kept, schedule = excerpt(text, RECENT_PROMPT_LENGTH), scene.records.schedule
+        scene.ledger.begin_turn(kept)
+        picks, scene.runners_up = ranked(scene, text)
+        scene.select(picks)
+        for name in picks:
+            scene.ledger.revisit(scene.catalog.rules[name])
         session.recent_prompts = [*session.recent_prompts, kept][-RECENT_PROMPTS:]
         if relevance.is_needed(scene):
             schedule.unjudged = [*schedule.unjudged, kept][-RECENT_PROMPTS:]

@@ -18,6 +18,8 @@ class PendingBrief(TypedDict):
     agent_type: str
     author: str
     selection: Selection
+    about: str
+    runners_up: list[str]
     state: str
     """waiting, late (its batch has ended) or taken."""
 
@@ -33,6 +35,8 @@ class Session:
     forked_at: float = 0.0
     """Set for as long as it is a fork whose parent is unknown."""
     recent_prompts: list[str] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)
+    """The folders with rules of their own that it has been in."""
     keywords_version: str = ""
     briefs: list[PendingBrief] = field(default_factory=list)
     told: list[str] = field(default_factory=list)

@@ -16,11 +16,13 @@ from flowrail.rules.rule import Rule
 from flowrail.text import first_few, shorten
 
 WORKER_MODULE = "flowrail.hosts.worker"
+MAX_ASKED = 100
+MAX_NEEDING_TERMS = 10
 
 
 def undecided(catalog: Catalog, records: SessionRecords) -> list[Rule]:
     decided = {*records.agent().selected, *records.schedule.chosen}
-    return [rule for rule in catalog.dynamic if rule.relevance and rule.name not in decided]
+    return [rule for rule in catalog.rankable if rule.name not in decided]
 
 
 def is_needed(scene: Scene) -> bool:
@@ -87,24 +89,35 @@ def run_pass(
 
     before = workspace.records(session_id)
     is_checkpoint, prompts = plan is not None, before.schedule.unjudged
-    rules = undecided(workspace.shelf.catalog(), before)
+    catalog = workspace.catalog(before.session.packages)
+    rules = undecided(catalog, before)
+    lacking: list[Rule] = []
     started, answer, error = time.time(), Answer([], []), ""
     try:
         remarks, end = transcript.remarks_since(0 if is_checkpoint else before.schedule.watermark)
         activity = digest([*remarks, *(Remark("user", prompt) for prompt in prompts)])
         if not rules or not (activity or plan):
             return
+        rules = _likeliest(catalog, rules, "\n".join([*activity, plan or ""]))
+        # A checkpoint keeps the user waiting, so it is asked for nothing more.
+        has_terms = workspace.triggers.by_version() if not is_checkpoint else None
+        if has_terms is not None and config.relevance_local:
+            lacking = [rule for rule in rules if rule.version not in has_terms][:MAX_NEEDING_TERMS]
         request = Request(
             model=model,
-            question=question(rules, activity, plan or ""),
+            question=question(rules, activity, plan or "", [rule.name for rule in lacking]),
             timeout_seconds=config.relevance_timeout_seconds,
             folder=before.folder,
             client_program=program_of(before.session.client_pid),
         )
         answer = read_answer(BACKENDS[config.relevance_backend](request), rules)
+        if lacking:
+            workspace.triggers.add(
+                {rule.version: answer.terms.get(rule.name, []) for rule in lacking}
+            )
     except Exception as failure:  # Nobody watches the worker, so every failure goes in the log.
         error = str(failure).rstrip(".") or type(failure).__name__
-    known = workspace.shelf.catalog().rules
+    known = catalog.rules
     run = Run(
         at=started,
         seconds=round(time.time() - started, 1),
@@ -120,6 +133,14 @@ def run_pass(
         if not error:
             schedule.watermark = end
             schedule.unjudged = [prompt for prompt in schedule.unjudged if prompt not in prompts]
+
+
+def _likeliest(catalog: Catalog, rules: list[Rule], text: str) -> list[Rule]:
+    if len(rules) <= MAX_ASKED:
+        return rules
+    open_names = {rule.name for rule in rules}
+    best = catalog.ranker.best(text, len(catalog.rankable))
+    return ([match.rule for match in best if match.rule.name in open_names] or rules)[:MAX_ASKED]
 
 
 def _has_quit(pid: int) -> bool:

@@ -1,6 +1,7 @@
 """What the reporting commands and the CLI print."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 
 from flowrail.config import Config
@@ -61,7 +62,7 @@ def rules(catalog: Catalog, ledger: Ledger, phase: Phase) -> str:
         if ledger.has_sent(rule):
             return "loaded"
         if not rule.is_for(Agent(), phase):
-            return "not for here"
+            return "in CLAUDE.md" if rule.is_loaded_by_host else "not for here"
         if rule.always or rule.name in ledger.selected:
             return "due"
         return "waiting" if rule.globs or rule.keywords or rule.relevance else "off"
@@ -74,7 +75,9 @@ def rules(catalog: Catalog, ledger: Ledger, phase: Phase) -> str:
 
 
 def rule_count(catalog: Catalog) -> str:
-    source = "shipped; /flow:init makes them yours" if catalog.is_shipped else ".flow/rules/"
+    numbers = Counter(rule.source for rule in catalog.rules.values())
+    source = ", ".join(f"{number} {name}" for name, number in numbers.items()) or "none"
+    source += "; /flow:init makes the shipped ones yours" * catalog.is_shipped
     return f"Rules: {len(catalog.always)} always on, {len(catalog.dynamic)} dynamic ({source})"
 
 
@@ -83,6 +86,7 @@ def signals(rule: Rule) -> str:
         "always" if rule.always else ", ".join(rule.patterns),
         "" if rule.always else ", ".join(f'"{keyword}"' for keyword in rule.keywords),
         f"when: {rule.relevance}" if rule.relevance and not rule.always else "",
+        f"under {rule.scope}" if rule.scope else "",
         f"for {', '.join(rule.audience)}" if rule.audience else "",
         f"in {', '.join(rule.phases)}" if rule.phases else "",
     ]

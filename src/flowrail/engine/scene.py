@@ -1,13 +1,16 @@
 """Everything that one event is judged by, and what is to be said in answer."""
 
 import time
+from contextlib import suppress
 
+from flowrail.checks.terrain import Terrain
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
-from flowrail.errors import Problem
+from flowrail.errors import FlowError, Problem
 from flowrail.events import Origin
-from flowrail.rules.selection import Selection, merge
+from flowrail.rules.selection import Selection, by_paths, merge
+from flowrail.rules.sources import packages_around
 from flowrail.text import fingerprint
 
 
@@ -20,14 +23,15 @@ class Scene:
         self.now = time.time()
         self.project = workspace.project
         self.config, self.policy = workspace.settings()
-        self.catalog = workspace.shelf.catalog()
         self.session = records.session
+        self.catalog = workspace.catalog(self.session.packages)
         self.ledger = records.agent(origin.agent.id)
         self.standing = self.standing_of(origin.session_id, self.session.home)
         self.notes: list[str] = []
         """For the agent, ahead of any rules."""
         self.notices: list[str] = []
         """For the user."""
+        self.runners_up: list[str] = []
 
     def standing_of(self, session_id: str, home: str) -> Standing:
         return Standing(self.workspace, session_id, home, self.origin.cwd, self.config)
@@ -38,6 +42,19 @@ class Scene:
 
     def select(self, selection: Selection) -> None:
         merge(self.ledger.selected, selection)
+
+    def picks_for(self, places: list[str]) -> Selection:
+        """Going to a place also brings in the rules of the packages around it."""
+        around = (p for place in places for p in packages_around(self.project, place))
+        if new := [p for p in dict.fromkeys(around) if p not in self.session.packages]:
+            # An ignored folder holds what was downloaded or built, and not the team's rules.
+            terrain, root = Terrain(self.project, self.workspace.state), self.project.root
+            with suppress(FlowError):
+                ignored = terrain.ignored(f"{root}/{package}" for package in new)
+                new = [package for package in new if f"{root}/{package}" not in ignored]
+            self.session.packages += new
+            self.catalog = self.workspace.catalog(self.session.packages)
+        return by_paths(self.catalog, places)
 
     def is_news(self, topic: str) -> bool:
         """True the first time in a session."""

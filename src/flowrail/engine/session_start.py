@@ -12,6 +12,9 @@ from flowrail.storage import replace_text
 def on_session_started(scene: Scene, event: SessionStarted) -> None:
     if event.source not in ("resume", "fork"):
         scene.ledger.forget_sent()
+    here = [f"{place}/" for place in scene.project.places(".", scene.origin.cwd) if place != "."]
+    picks = scene.picks_for(here)
+    scene.select({name: pick for name, pick in picks.items() if scene.catalog.rules[name].scope})
     if scene.origin.agent.id:
         orient(scene)  # A subagent was compacted.
         return

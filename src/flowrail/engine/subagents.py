@@ -6,15 +6,18 @@ joins the two until later. They are paired in order, and the pairing is confirme
 
 import re
 
+from flowrail.engine.ranking import ranked
 from flowrail.engine.records import PendingBrief
 from flowrail.engine.reminders import orient
 from flowrail.engine.scene import Scene
 from flowrail.events import Brief, SubagentStarted, SubagentStopping
-from flowrail.rules.selection import by_keywords, by_paths, merge
+from flowrail.redaction import excerpt
+from flowrail.rules.selection import by_keywords, merge
 from flowrail.text import first_few
 
 DEVELOPER = "flow-dev"
 MAX_BRIEFS = 40
+ABOUT_LENGTH = 500
 MAX_PATHS_IN_A_BRIEF = 100
 
 _PATH_LIKE = re.compile(r"[\w\]]/|\w\.[A-Za-z]\w*$")
@@ -24,12 +27,16 @@ def expect(scene: Scene, call_id: str, brief: Brief) -> None:
     selection = by_keywords(scene.catalog, brief.text.replace(str(scene.project.root), ""))
     words = dict.fromkeys(w.rstrip(".)").lstrip("(@") for w in re.split(r"[\s`'\",;:]", brief.text))
     for path in [w for w in words if len(w) < 500 and _PATH_LIKE.search(w)][:MAX_PATHS_IN_A_BRIEF]:
-        merge(selection, by_paths(scene.catalog, scene.project.places(path, scene.origin.cwd)))
+        merge(selection, scene.picks_for(scene.project.places(path, scene.origin.cwd)))
+    picks, runners_up = ranked(scene, brief.text)
+    merge(selection, picks)
     pending = PendingBrief(
         call_id=call_id,
         agent_type=brief.agent_type.lower(),
         author=scene.origin.agent.id,
         selection=selection,
+        about=excerpt(brief.text, ABOUT_LENGTH),
+        runners_up=runners_up,
         state="waiting",
     )
     scene.session.briefs = [*scene.session.briefs, pending][-MAX_BRIEFS:]
@@ -56,6 +63,8 @@ def on_started(scene: Scene, event: SubagentStarted) -> None:
     if in_order:
         in_order[0]["state"] = "taken"
         scene.select(in_order[0]["selection"])
+        scene.ledger.begin_turn(in_order[0]["about"])
+        scene.runners_up = in_order[0]["runners_up"]
     if event.inherits_history:
         scene.ledger.sent = {n: sent for n, sent in parent.sent.items() if n not in parent.unread}
     scene.ledger.brief_unconfirmed = True

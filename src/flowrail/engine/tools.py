@@ -10,14 +10,14 @@ from flowrail.checks.case import Case
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.type_safety import check_type_safety
-from flowrail.engine import forks, relevance, subagents, tree_watch
+from flowrail.engine import forks, ranking, relevance, subagents, tree_watch
 from flowrail.engine.delivery import hold_for_rules
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.events import Action, FileEdited, ToolRequested, Verdict
 from flowrail.phase import Phase
-from flowrail.rules.selection import by_keywords, by_paths
+from flowrail.rules.selection import by_keywords
 from flowrail.shell.effects import REMOVING, WRITING, Kind
 from flowrail.workflow.sessions import Entry
 
@@ -42,13 +42,14 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     if judgement.action is Action.DENY or not case.is_analysed:
         return judgement
 
-    written = _written_places(case) if scene.catalog.dynamic else []
-    picks = by_paths(scene.catalog, written)
+    written = _written_places(case)
+    picks = scene.picks_for(written)
     if call.brief:
         subagents.expect(scene, call.id, call.brief)
     else:
         scene.select(picks)
-        scene.select(by_paths(scene.catalog, _seen_places(case) if scene.catalog.dynamic else []))
+        scene.select(scene.picks_for(_seen_places(case)))
+        ranking.note_activity(scene, case)
         # The project's own folder name is no signal.
         scene.select(by_keywords(scene.catalog, call.text.replace(str(scene.project.root), "")))
     if not scene.origin.agent.id:

@@ -1,7 +1,7 @@
 """A project, with its rules and the place outside it where its sessions are remembered."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +14,10 @@ from flowrail.config import CONFIG_FILES, Config, load_config
 from flowrail.engine.records import SessionRecords, file_name
 from flowrail.events import ToolCall
 from flowrail.project import FLOW_FOLDER, Project
-from flowrail.rules.catalog import Shelf
+from flowrail.rules.catalog import Catalog
+from flowrail.rules.ranking.triggers import Triggers
+from flowrail.rules.shelf import Shelf
+from flowrail.rules.sources import SWITCHES
 from flowrail.storage import Watch, locked
 from flowrail.text import fingerprint
 from flowrail.workflow.sessions import FILE_NAME, Entry, Sessions
@@ -32,7 +35,8 @@ class Workspace:
         self.rehearsal = rehearsal
         """Nothing is written to the project, and no model is called."""
         self.state = state_home / fingerprint(str(project.repository))
-        self.shelf = Shelf(project)
+        self._shelf = Shelf(project)
+        self.triggers = Triggers(self.state / "triggers.json")
         self._settings: tuple[Watch, Config, Policy] | None = None
 
     @classmethod
@@ -54,6 +58,12 @@ class Workspace:
             config = load_config(self.project)
             self._settings = watch, config, load_policy(self.project, config)
         return self._settings[1:]
+
+    def catalog(self, packages: Sequence[str] = (), without: Sequence[str] = ()) -> Catalog:
+        """A package's rules count once a session has been in its folder."""
+        config = self.config()
+        on = [name for name in SWITCHES if getattr(config, f"sources_{name}")]
+        return self._shelf.catalog([name for name in on if name not in without], packages)
 
     def case(self, call: ToolCall, cwd: Path, entry: Entry | None) -> Case:
         terrain = Terrain(self.project, self.state)

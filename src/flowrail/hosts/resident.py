@@ -68,6 +68,7 @@ class Server:
                 self._send(request, result=result)
             case "tools/list":
                 self._send(request, result={"tools": []})  # Unlisted, it costs the model nothing.
+                self._engine.warm_up()
             case "ping":
                 self._send(request, result={})
             case _:

@@ -8,8 +8,9 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 MAX_CHARACTERS = 10_000
-LIST_KEYS = ("patterns", "keywords", "audience", "phases")
-KEYS = (*LIST_KEYS, "relevance")
+PATTERN_KEYS = ("patterns", "paths", "globs", "applyto")
+LIST_KEYS = (*PATTERN_KEYS, "keywords", "audience", "phases")
+KEYS = (*LIST_KEYS, "relevance", "description", "alwaysapply")
 
 _KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
 _ITEM_LINE = re.compile(r"\s*-\s+(.*)")

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from flowrail.rules.inflections import inflections
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han, and Hangul, whose particles join the word.
-_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
-_LETTER = rf"[^\W_{_UNSPACED}]"
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+_LETTER = rf"[^\W_{UNSPACED}]"
 _JOINT = r"[\s_-]"
 
 # Product names that only look like identifiers.
@@ -25,7 +25,7 @@ class KeywordIndex:
         self._by_word: defaultdict[str, list[str]] = defaultdict(list)
         self._by_substring: list[tuple[str, str]] = []
         for keyword in set(keywords):
-            folded = _fold(keyword)
+            folded = fold(keyword)
             words = _words().findall(folded)
             if not words or folded.endswith("*") or _unspaced().search(folded):
                 self._by_substring.append((re.split(_JOINT, folded.rstrip("*"))[0], keyword))
@@ -38,8 +38,8 @@ class KeywordIndex:
         if not (self._by_word or self._by_substring):
             return set()
         mixed_case = (token for token in set(text.split()) if token[1:] != token[1:].lower())
-        identifiers = map(_split_identifier, mixed_case)
-        folded = _fold(" | ".join([text, *identifiers]))
+        identifiers = map(split_identifier, mixed_case)
+        folded = fold(" | ".join([text, *identifiers]))
         words = set(_words().findall(" ".join(set(folded.split()))))
         likely = {
             keyword for word in words & self._by_word.keys() for keyword in self._by_word[word]
@@ -48,11 +48,11 @@ class KeywordIndex:
         return {keyword for keyword in likely if _occurs(keyword, folded)}
 
 
-def _split_identifier(token: str) -> str:
+def split_identifier(token: str) -> str:
     return _HUMP.sub(" ", _ONE_WORD.sub(lambda name: name[0].capitalize(), token))
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     # Folding the Turkish İ leaves a dot above the i, which would split the word.
     return unicodedata.normalize("NFKC", text).casefold().replace("\u0307", "")
 
@@ -64,7 +64,7 @@ def _words() -> re.Pattern[str]:
 
 @functools.cache
 def _unspaced() -> re.Pattern[str]:
-    return re.compile(f"[{_UNSPACED}]")
+    return re.compile(f"[{UNSPACED}]")
 
 
 def _occurs(keyword: str, text: str) -> bool:
@@ -80,7 +80,7 @@ def _occurs(keyword: str, text: str) -> bool:
 
 @functools.lru_cache(maxsize=4096)
 def _spellings(keyword: str) -> re.Pattern[str]:
-    words = [word for word in re.split(_JOINT, _fold(keyword).rstrip("*")) if word]
+    words = [word for word in re.split(_JOINT, fold(keyword).rstrip("*")) if word]
     if not words:
         return re.compile(re.escape(keyword))
     choices = (sorted(inflections(word), key=len, reverse=True) for word in words)

@@ -7,16 +7,20 @@ from typing import TypedDict
 from flowrail.events import Agent
 from flowrail.phase import Phase
 from flowrail.rules.catalog import Catalog
-from flowrail.rules.rendering import block, part_count, size
+from flowrail.rules.pieces import BLOCK_SIZE, best_pieces, in_blocks, size
+from flowrail.rules.rendering import block
 from flowrail.rules.rule import Rule
-from flowrail.rules.selection import Selection
+from flowrail.rules.selection import Selection, is_guess
 
 SEPARATOR = "\n\n"
+# Two of these fit in one reply, so that a guess never keeps another from the first answer.
+EXCERPT_SIZE = 4_300
 
 
 class Delivery(TypedDict):
     version: str
-    parts: int
+    pieces: list[int]
+    waiting: list[list[int]]
     at: float
 
 
@@ -28,6 +32,13 @@ class Ledger:
     """Sent during the present batch of tool calls, which the model chose before reading them."""
     refused: list[str] = field(default_factory=list)
     """Fingerprints of the writes that were held back in the present batch."""
+    about: str = ""
+    """The latest prompt or brief, by which the sections of a long rule are chosen."""
+    spent: int = 0
+    """Characters of dynamic rules in the present turn."""
+    pointed: list[str] = field(default_factory=list)
+    """Rules that it has only been told of."""
+    activity: list[str] = field(default_factory=list)
 
     def due(self, catalog: Catalog, agent: Agent, phase: Phase) -> list[Rule]:
         """What the agent still needs: always-on rules, then the most specific picks."""
@@ -37,32 +48,66 @@ class Ledger:
         return [rule for rule in wanted if not self.has_sent(rule) and rule.is_for(agent, phase)]
 
     def has_sent(self, rule: Rule) -> bool:
-        return self._parts_sent(rule) >= part_count(rule)
+        return (delivery := self._delivery(rule)) is not None and not delivery["waiting"]
 
     def has_read(self, rule: Rule) -> bool:
         return self.has_sent(rule) and rule.name not in self.unread
 
-    def send(self, rules: Iterable[Rule], room: int, now: float) -> list[str]:
+    def send(
+        self, rules: Iterable[Rule], room: int, now: float, budget: float = float("inf")
+    ) -> list[str]:
         """The blocks that fit in `room`. Only they are recorded; the rest stays due."""
         blocks = []
         for rule in rules:
-            for index in range(self._parts_sent(rule), part_count(rule)):
-                text = block(rule, index, replaces_earlier=not index and rule.name in self.sent)
+            # A write that was held back waits for the rest of its rules.
+            is_exempt = rule.always or bool(self.refused and rule.name in self.unread)
+            if not is_exempt and (self.spent >= budget or room < min(len(rule.body), 1000)):
+                continue
+            known = self._delivery(rule)
+            pieces, waiting = (
+                (known["pieces"], known["waiting"]) if known else ([], self._plan(rule))
+            )
+            while waiting and (is_exempt or self.spent < budget):
+                text = block(rule, waiting[0], pieces, not pieces and rule.name in self.sent)
                 if (needed := size(text) + len(SEPARATOR)) > room:
                     break
                 room -= needed
+                self.spent += 0 if rule.always else needed
                 blocks.append(text)
-                self.sent[rule.name] = Delivery(version=rule.version, parts=index + 1, at=now)
+                pieces, waiting = pieces + waiting[0], waiting[1:]
+                self.sent[rule.name] = Delivery(
+                    version=rule.version, pieces=pieces, waiting=waiting, at=now
+                )
                 self.unread.append(rule.name)
         return blocks
+
+    def revisit(self, rule: Rule) -> None:
+        """A rule that was sent in part fits the work again, perhaps in other sections."""
+        delivery = self._delivery(rule)
+        if delivery and not delivery["waiting"]:
+            more = best_pieces(rule.body, self.about, EXCERPT_SIZE, delivery["pieces"])
+            delivery["waiting"] = [more] if more else []
+
+    def begin_turn(self, about: str) -> None:
+        self.about, self.spent = about, 0
 
     def mark_read(self) -> None:
         self.unread, self.refused = [], []
 
     def forget_sent(self) -> None:
-        self.sent = {}
+        self.sent, self.pointed, self.spent = {}, [], 0
         self.mark_read()
 
-    def _parts_sent(self, rule: Rule) -> int:
+    def _delivery(self, rule: Rule) -> Delivery | None:
         delivery = self.sent.get(rule.name)
-        return delivery["parts"] if delivery and delivery["version"] == rule.version else 0
+        return delivery if delivery and delivery["version"] == rule.version else None
+
+    def _plan(self, rule: Rule) -> list[list[int]]:
+        """What a team wrote for Flow, and a signal of theirs selected, arrives whole in the end."""
+        pick = self.selected.get(rule.name)
+        is_guessed = pick is not None and is_guess(pick)
+        room = EXCERPT_SIZE if is_guessed else BLOCK_SIZE
+        if rule.always or size(rule.body) <= room:
+            return in_blocks(rule.body)
+        first = best_pieces(rule.body, f"{self.about} {pick['why'] if pick else ''}", room)
+        return [first] if is_guessed or rule.is_foreign else [first, *in_blocks(rule.body, first)]

@@ -6,53 +6,101 @@ from typing import Any
 from flowrail.errors import FlowError, Problem
 from flowrail.globs import Glob, compile_pattern
 from flowrail.phase import Phase
+from flowrail.rules.outline import title_of
 from flowrail.rules.rule import EVERYONE, MAIN, SUBAGENTS, Rule
+from flowrail.rules.sources import Source
 from flowrail.text import did_you_mean, fingerprint, shorten
 
-_SIGNALS = ("patterns", "keywords", "relevance")
-_FOR_READERS = ("name", "title", "description")
+_FOR_READERS = ("name", "title")
+_SPELLINGS = {"applyto": "applyTo", "alwaysapply": "alwaysApply"}
 
 
-def parse_rule(name: str, path: str, text: str, always: bool) -> tuple[Rule | None, list[Problem]]:
-    from flowrail.rules.header import KEYS, HeaderError, split_header
+def parse_rule(
+    name: str, path: str, text: str, always: bool, source: Source
+) -> tuple[Rule | None, list[Problem]]:
+    from flowrail.rules.header import HeaderError, split_header
 
     try:
         header, body = split_header(text)
     except HeaderError as error:
         return None, [Problem(path, error.line, f"{error} The rule is off.")]
-    if not body.strip():
-        return None, [Problem(path, 1, "The rule has no text.")]
-
     fields = _Fields(header, path, text)
-    for key in header:
-        if key not in (*KEYS, *_FOR_READERS):
-            fields.report(key, f"`{key}` is not a rule key.{did_you_mean(key, KEYS)}")
+    if source.is_foreign and not body.strip():
+        body = fields.line("description")  # Some put all that they have to say there.
+    if not body.strip() and source.name != "local":
+        return None, [] if source.is_foreign else [Problem(path, 1, "The rule has no text.")]
+
+    fields.check_keys(source.is_foreign)
+    always = fields.always_applies() or always
+    globs, keywords = fields.globs(), fields.items("keywords")
+    relevance = fields.line("relevance") or fields.line("description")
+    if always and "alwaysapply" not in header:
+        for key in sorted(header.keys() & {"patterns", "keywords", "relevance"})[:1]:
+            fields.report(key, f"`{key}` has no effect in always/. Use dynamic/.")
+    telling = _without_catch_alls(globs)
+    if not (always or telling or keywords or relevance):
+        if globs or source.is_foreign:
+            relevance = shorten(title_of(body.strip()), 200)
+        elif body.strip() and not fields.problems:
+            fields.report("", "Nothing selects this rule. Give it patterns, keywords or relevance.")
+    if always and source.scope:
+        always, telling = False, tuple(compile_pattern("**"))
     rule = Rule(
-        name=name,
+        name=source.scope + name,
+        label=name,
         path=path,
         always=always,
         body=body.strip(),
         version=fingerprint(text.strip()),
         patterns=fields.patterns,
-        globs=fields.globs(),
-        keywords=fields.items("keywords"),
-        relevance=" ".join(" ".join(fields.strings("relevance")).split()),
+        globs=telling,
+        keywords=keywords,
+        relevance=relevance,
         audience=fields.audience(),
         phases=fields.phases(),
+        first_line=text.count("\n", 0, len(text.rstrip()) - len(body.strip())) + 1,
+        source=source.name,
+        scope=source.scope,
+        is_foreign=source.is_foreign,
     )
-    signals = [key for key in _SIGNALS if getattr(rule, key)]
-    if always and signals:
-        fields.report(signals[0], f"`{signals[0]}` has no effect in always/. Use dynamic/.")
-    elif not (always or signals or fields.problems):
-        fields.report("", "Nothing selects this rule. Give it patterns, keywords or relevance.")
     return rule, fields.problems
+
+
+def _without_catch_alls(globs: tuple[Glob, ...]) -> tuple[Glob, ...]:
+    """Most public rules have one, so it says nothing. With exceptions, it was meant."""
+    if not all(glob.includes for glob in globs):
+        return globs
+    return tuple(glob for glob in globs if glob.specificity)
 
 
 class _Fields:
     def __init__(self, header: dict[str, Any], path: str, text: str) -> None:
+        from flowrail.rules.header import PATTERN_KEYS
+
         self._header, self._path, self._text = header, path, text
         self.problems: list[Problem] = []
-        self.patterns = self.items("patterns")
+        self._pattern_keys = [key for key in PATTERN_KEYS if key in header]
+        found = (pattern for key in self._pattern_keys for pattern in self.items(key))
+        self.patterns = tuple(dict.fromkeys(found))
+
+    def check_keys(self, is_foreign: bool) -> None:
+        """Another tool has keys of its own, so there only a near miss is a fault."""
+        from flowrail.rules.header import KEYS
+
+        for key in self._header:
+            if key not in (*KEYS, *_FOR_READERS):
+                hint = did_you_mean(key, [_SPELLINGS.get(known, known) for known in KEYS])
+                if hint or not is_foreign:
+                    self.report(key, f"`{key}` is not a rule key.{hint}")
+
+    def always_applies(self) -> bool:
+        word = self.line("alwaysapply").lower()
+        if word not in ("", "true", "false", "yes", "no"):
+            self.report("alwaysapply", "`alwaysApply` must be true or false.")
+        return word in ("true", "yes")
+
+    def line(self, key: str) -> str:
+        return " ".join(" ".join(self.strings(key)).splitlines()).strip()
 
     def report(self, key: str, message: str) -> None:
         found = re.search(rf"(?im)^{re.escape(key)}[ \t]*:", self._text)
@@ -78,9 +126,11 @@ class _Fields:
             try:
                 globs += compile_pattern(pattern)
             except FlowError as error:
-                self.report("patterns", f"`{shorten(pattern, 60)}` is left out. {error}")
+                self.report(self._pattern_keys[0], f"`{shorten(pattern, 60)}` is left out. {error}")
         if globs and not any(glob.includes for glob in globs):
-            self.report("patterns", "Negations alone match nothing. Put `**` before them.")
+            self.report(
+                self._pattern_keys[0], "Negations alone match nothing. Put `**` before them."
+            )
         return tuple(globs)
 
     def audience(self) -> tuple[str, ...]:

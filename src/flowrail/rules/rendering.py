@@ -1,42 +1,33 @@
 """A rule as the agent reads it: one block, or several where it would not fit in one."""
 
-import functools
+from collections.abc import Sequence
 
+from flowrail.rules.pieces import pieces_of
 from flowrail.rules.rule import Rule
+from flowrail.text import shorten
 
-# Leaves room under the host's cap for a heading and a short note.
-PART_SIZE = 9_000
-
-
-def size(text: str) -> int:
-    """The host counts UTF-16 units, so an emoji is two."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+_POINTER_LENGTH = 400
 
 
-def part_count(rule: Rule) -> int:
-    return len(_parts(rule.body))
-
-
-def block(rule: Rule, index: int, replaces_earlier: bool) -> str:
-    parts = _parts(rule.body)
-    # Only its first block says "Dynamic Rule [name]", so that the phrase marks one delivery.
-    heading = f"{'Rule' if rule.always or index else 'Dynamic Rule'} [{rule.name}]"
-    if replaces_earlier:
+def block(rule: Rule, pieces: Sequence[int], earlier: Sequence[int], replaces: bool) -> str:
+    """Only a rule's first block says "Dynamic Rule [name]", so the phrase marks one delivery."""
+    heading = f"{'Rule' if rule.always or earlier else 'Dynamic Rule'} [{rule.label}]"
+    if rule.scope:
+        heading += f" (for {rule.scope})"
+    if replaces:
         heading += " (edited; this replaces the earlier text)"
-    if len(parts) > 1:
-        heading += f" (part {index + 1} of {len(parts)})"
-    return f"{heading}\n{parts[index]}"
+    everything = pieces_of(rule.body)
+    if len(pieces) == len(everything):
+        return f"{heading}\n{rule.body}"
+    text = "".join(everything[at].text for at in pieces).strip()
+    rest = [piece.title for at, piece in enumerate(everything) if at not in (*pieces, *earlier)]
+    if rest:
+        titles = ", ".join(dict.fromkeys(filter(None, rest)))
+        text += (
+            f"\n[{shorten(f'The rest is in {rule.path}: {titles}', _POINTER_LENGTH).strip(': ')}]"
+        )
+    return f"{heading} ({'continued' if earlier else 'in part'})\n{text}"
 
 
-@functools.lru_cache(maxsize=2048)
-def _parts(body: str) -> tuple[str, ...]:
-    parts = []
-    while size(body[: PART_SIZE + 1]) > PART_SIZE:
-        end = PART_SIZE
-        while (excess := size(body[:end]) - PART_SIZE) > 0:
-            end -= (excess + 1) // 2
-        breaks = (body.rfind(gap, end // 2, end) for gap in ("\n\n", "\n", " "))
-        end = next((at for at in breaks if at > 0), end)
-        parts.append(body[:end])
-        body = body[end:].lstrip("\n")
-    return (*parts, body)
+def pointer(rule: Rule) -> str:
+    return f"- {shorten(rule.path, 200)}: {shorten(rule.relevance, 120)}".rstrip(": ")

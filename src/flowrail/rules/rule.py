@@ -1,6 +1,6 @@
 """A rule, and whom it is for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flowrail.events import Agent
 from flowrail.globs import Glob
@@ -8,10 +8,15 @@ from flowrail.phase import Phase
 
 EVERYONE, MAIN, SUBAGENTS = "all", "main", "subagents"
 
+_WITHOUT_HOST_MEMORY = ("explore", "plan")
+
 
 @dataclass(frozen=True)
 class Rule:
     name: str
+    """Unique in a catalog: the label, after its package's folder if it has one."""
+    label: str
+    """Its file's name, without the ending."""
     path: str
     always: bool
     body: str
@@ -22,8 +27,19 @@ class Rule:
     relevance: str = ""
     audience: tuple[str, ...] = ()
     phases: tuple[Phase, ...] = ()
+    first_line: int = field(default=1, compare=False)
+    """Of the body, in its file."""
+    source: str = "project"
+    scope: str = ""
+    is_foreign: bool = False
+    is_loaded_by_host: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.version))
 
     def is_for(self, agent: Agent, phase: Phase) -> bool:
+        if self.is_loaded_by_host and agent.type.lower() not in _WITHOUT_HOST_MEMORY:
+            return False
         roles = {EVERYONE, SUBAGENTS if agent.id else MAIN, agent.type.lower()}
         return (not self.audience or not roles.isdisjoint(self.audience)) and (
             not self.phases or phase in self.phases

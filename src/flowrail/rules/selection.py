@@ -6,8 +6,8 @@ from typing import TypedDict
 from flowrail.globs import best_match
 from flowrail.rules.catalog import Catalog
 
-# When not everything fits, a path beats a keyword, which beats a model's guess and a catch-all.
-_PATTERN, _KEYWORD, _RELEVANCE, _CATCH_ALL = 3000, 2000, 1000, 0
+# When not everything fits, a path beats a keyword, which beats a guess.
+_PATTERN, _KEYWORD, _RELEVANCE = 3000, 2000, 1000
 
 
 class Pick(TypedDict):
@@ -24,8 +24,10 @@ def by_paths(catalog: Catalog, paths: Iterable[str]) -> Selection:
         if path.startswith("../"):
             continue
         for rule in catalog.dynamic:
-            if rule.globs and (glob := best_match(rule.globs, path)):
-                specificity = _PATTERN + glob.specificity if glob.specificity else _CATCH_ALL
+            if not (rule.globs and path.startswith(rule.scope)):
+                continue
+            if glob := best_match(rule.globs, path.removeprefix(rule.scope) or "."):
+                specificity = _PATTERN + len(rule.scope) + glob.specificity
                 merge(selection, {rule.name: Pick(specificity=specificity, why=f"path {path}")})
     return selection
 
@@ -40,6 +42,17 @@ def by_keywords(catalog: Catalog, text: str) -> Selection:
 
 def by_model(names: Iterable[str]) -> Selection:
     return {name: Pick(specificity=_RELEVANCE, why="relevance pass") for name in names}
+
+
+def by_rank(scores: Iterable[tuple[str, float]]) -> Selection:
+    return {
+        name: Pick(specificity=_RELEVANCE + min(round(score * 10), 500), why=f"ranked {score:.1f}")
+        for name, score in scores
+    }
+
+
+def is_guess(pick: Pick) -> bool:
+    return pick["specificity"] < _KEYWORD
 
 
 def merge(selection: Selection, more: Selection) -> None:

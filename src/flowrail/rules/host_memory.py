@@ -1,0 +1,59 @@
+"""What Claude Code puts in the context by itself."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from flowrail.errors import FlowError
+from flowrail.project import Project
+from flowrail.storage import Watch, read_text
+
+MAX_BYTES = 1_000_000
+MAX_FILES = 300
+
+_OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+# It reads these only where it finds none of its own.
+_SHARED_FILES = ("AGENTS.md", ".claude/AGENTS.md")
+_IMPORT = re.compile(r"(?<!\S)@([\w.~/][^\s`]*)")
+_COMMENT = re.compile(r"(?ms)^<!--.*?(?:-->|\Z)")
+_NOT_IMPORTING = re.compile(r"(?s)```.*?```|`[^`\n]*`")
+
+
+def loaded_by_host(project: Project, watch: Watch) -> str:
+    """With its white space folded. It is only searched, and never sent."""
+    return folded("\n".join(host_texts(project, watch, with_personal=True)))
+
+
+def host_texts(project: Project, watch: Watch, with_personal: bool) -> list[str]:
+    personal = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+    files = [personal / "CLAUDE.md", *_rule_files(personal / "rules", watch)] * with_personal
+    for folder in dict.fromkeys([project.root, project.checkout]):
+        own = [folder / name for name in _OWN_FILES]
+        files += own + [
+            folder / name for name in _SHARED_FILES if not any(map(os.path.exists, own))
+        ]
+        files += _rule_files(folder / ".claude/rules", watch)
+    texts = []
+    for file in files:
+        watch.add(str(file))
+        with suppress(FlowError, OSError, ValueError):
+            texts.append(text := _COMMENT.sub("", read_text(file, MAX_BYTES)))
+            for name in _IMPORT.findall(_NOT_IMPORTING.sub("", text)):
+                imported = Path(os.path.normpath(file.parent / os.path.expanduser(name)))
+                if len(files) < MAX_FILES and imported not in files and os.path.isfile(imported):
+                    files.append(imported)
+    return texts
+
+
+def folded(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _rule_files(folder: Path, watch: Watch) -> list[Path]:
+    watch.add(str(folder))
+    found: list[Path] = []
+    for parent, _, names in os.walk(folder):
+        watch.add(parent)
+        found += [Path(parent, name) for name in names if name.endswith(".md")]
+    return found[:MAX_FILES]

@@ -1,0 +1,1 @@
+"""Ranking rules against a text, at once and with no model."""
