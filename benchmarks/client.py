@@ -21,6 +21,7 @@ from rig.model import Answer, Model, tool
 RULES = 100
 CALLS = 40
 WARM_UP = 5
+KINDS = ("Write", "Bash", "pipe")
 
 
 def make_bare_plugin(root: Path) -> Path:
@@ -38,6 +39,8 @@ def make_bare_plugin(root: Path) -> Path:
 def call(kind: str, project: Path, serial: int) -> Answer:
     if kind == "Bash":
         return tool("Bash", command=f"echo {serial}")
+    if kind == "pipe":
+        return tool("Bash", command=f'echo "line {serial}" 2>&1 | tail -1')
     return tool(
         "Write", file_path=str(project / f"src/{serial}.ts"), content=source_file(30, serial)
     )
@@ -65,12 +68,12 @@ def main(rounds: int) -> None:
         make_project(scratch / "project", RULES)
         setups = {"none": [], "Flow": [PLUGIN], "bare Python": [make_bare_plugin(scratch / "bare")]}
         # The set-ups take turns, so that a drift in the machine's speed touches them alike.
-        for _, kind, name in itertools.product(range(rounds), ("Write", "Bash"), setups):
+        for _, kind, name in itertools.product(range(rounds), KINDS, setups):
             start, gaps = measure(scratch, setups[name], kind, next(serials))
             samples[name, "start"].append(start)
             samples[name, kind] += gaps
     median = {key: statistics.median(values) * 1000 for key, values in samples.items()}
-    kinds = ("Write", "Bash", "start")
+    kinds = (*KINDS, "start")
     rows = [("ms", *kinds), ("no plugin", *(f"{median['none', kind]:.1f}" for kind in kinds))]
     for name in "Flow", "bare Python":
         added = (median[name, kind] - median["none", kind] for kind in kinds)

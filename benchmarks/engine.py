@@ -3,6 +3,7 @@
 usage: python -m benchmarks.engine
 """
 
+import itertools
 import json
 import os
 import statistics
@@ -33,6 +34,10 @@ def events(project: Path) -> dict[str, dict[str, Any]]:
     return {
         "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Why is checkout slow? " * 10},
         "before Bash": tool("PreToolUse", "Bash", command="pytest -x tests/test_orders.py"),
+        "before a pipe": tool("PreToolUse", "Bash", command="git log -SERIAL 2>&1 | tail -5"),
+        "before a 200 KB heredoc": tool(
+            "PreToolUse", "Bash", command=f"cat > a <<'E'\n{small * 100}E"
+        ),
         "before Write, 2 KB": write("PreToolUse", content=small),
         "after Write, 2 KB": write("PostToolUse", content=small + "let a: any;"),
         "end of batch": {"hook_event_name": "PostToolBatch"},
@@ -44,6 +49,7 @@ def events(project: Path) -> dict[str, dict[str, Any]]:
 def median_ms(action: Callable[[], object], times: int) -> str:
     samples = []
     for _ in range(times):
+        time.sleep(0.005)  # Events never follow each other at once.
         started = time.perf_counter()
         action()
         samples.append(time.perf_counter() - started)
@@ -52,16 +58,17 @@ def median_ms(action: Callable[[], object], times: int) -> str:
 
 def measure(project: Path, env: dict[str, str]) -> dict[str, str]:
     common = {"session_id": "benchmark", "cwd": str(project)}
-    figures = {}
+    figures, serials = {}, itertools.count()
     pipe = subprocess.PIPE
     with subprocess.Popen([*FLOWRAIL, "engine"], env=env, stdin=pipe, stdout=pipe) as engine:
 
         def round_trip(line: bytes) -> None:
             assert engine.stdin is not None
             assert engine.stdout is not None
-            engine.stdin.write(line)
+            # No two commands are the same, so that none is found already parsed.
+            engine.stdin.write(line.replace(b"SERIAL", b"%d" % next(serials)))
             engine.stdin.flush()
-            if b"systemMessage" in (reply := engine.stdout.readline()):
+            if b"Flow: " in (reply := engine.stdout.readline()):
                 sys.exit(reply.decode())
 
         for name, event in events(project).items():

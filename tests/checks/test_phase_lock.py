@@ -71,6 +71,7 @@ WRITES = r"""
     pnpm -r lint
     docker run -v "$PWD:/src" python black /src
     make style FIX=1
+    sh scripts/args.sh a --fix
     sh scripts/dev.sh fix
 """
 UNKNOWN = r"""
@@ -110,6 +111,7 @@ READS = r"""
     npm run build && npm ci && pnpm test -- --run
     npm run check:own
     own-tool --help
+    sh scripts/args.sh a b
     make style && sh scripts/dev.sh logs && mkdir -p src
     ./gradlew clean checkFormat :app:testDebugUnitTest
     eval "$(fnm env)" && turbo run test --concurrency 4

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from flowrail.checks.path_lists import PathList
 from flowrail.checks.policy import Policy
-from flowrail.checks.terrain import Terrain, is_wild, target_of
+from flowrail.checks.terrain import Terrain
+from flowrail.checks.wildcards import is_wild, target_of
 from flowrail.errors import FlowError
 from flowrail.events import ToolCall
 from flowrail.redaction import excerpt

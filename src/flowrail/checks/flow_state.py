@@ -8,7 +8,8 @@ from pathlib import Path
 
 from flowrail.checks import guards_json
 from flowrail.checks.case import Case, quoted
-from flowrail.checks.terrain import Terrain, is_wild, is_within, reaches, target_of
+from flowrail.checks.terrain import Terrain
+from flowrail.checks.wildcards import is_wild, is_within, reaches, target_of
 from flowrail.events import Action, Verdict
 from flowrail.shell.effects import CHANGING, UNKNOWN, Effect, Kind, is_known
 from flowrail.workflow.transitions import TRANSITIONS

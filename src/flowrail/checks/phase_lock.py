@@ -4,7 +4,7 @@ import os
 import re
 
 from flowrail.checks.case import Case, quoted
-from flowrail.checks.terrain import target_of
+from flowrail.checks.wildcards import target_of
 from flowrail.events import Action, Verdict
 from flowrail.phase import Phase
 from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known

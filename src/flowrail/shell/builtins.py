@@ -6,18 +6,9 @@ from typing import NamedTuple
 
 from flowrail.shell.arguments import Arguments
 from flowrail.shell.effects import UNKNOWN, is_known
+from flowrail.shell.outcomes import Outcome
 from flowrail.shell.scope import POSITIONAL, Scope
 from flowrail.shell.trace import Trace
-
-
-class Outcome(NamedTuple):
-    """The states that the shell may be in once a command has succeeded, or has failed."""
-
-    passed: list[Scope]
-    failed: list[Scope]
-    output: str = ""
-    is_sure: bool = False
-    """It was a test, and its result is known."""
 
 
 class Invocation(NamedTuple):

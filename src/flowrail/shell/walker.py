@@ -1,17 +1,18 @@
 """Following a syntax tree as the shell would, down every branch."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from flowrail.shell.arguments import Arguments
-from flowrail.shell.builtins import BUILTINS, Invocation, Outcome
+from flowrail.shell.builtins import BUILTINS, Invocation
 from flowrail.shell.call import Call
-from flowrail.shell.conditions import result_of, words_of
+from flowrail.shell.conditions import outcome_of, words_of
 from flowrail.shell.dispatch import run_program
 from flowrail.shell.effects import UNKNOWN, Command, Kind, is_known
 from flowrail.shell.handlers.interpreters import is_shell_setup
+from flowrail.shell.outcomes import Outcome, either, joined
 from flowrail.shell.redirections import Redirections
 from flowrail.shell.scope import POSITIONAL, Scope, alternatives
 from flowrail.shell.syntax import Node, parse
@@ -19,11 +20,7 @@ from flowrail.shell.table import Table
 from flowrail.shell.trace import Trace
 from flowrail.shell.words import Expander
 
-MAX_LOOP_LINES = 50
-
-# Where the shell goes next may hang on these. Any other program is taken to succeed.
-_FILTERS = frozenset({"grep", "rg", "command", "which", "diff", "cmp"})
-_CONDITIONS = _FILTERS | {"[", "test", "false"}
+MAX_ROUNDS = 50
 
 
 class Walker:
@@ -50,10 +47,10 @@ class Walker:
             scopes = alternatives([*outcome.passed, *going_on]) or scopes
             outcome = self._from_each(statement, scopes, stdin)
             outputs.append(outcome.output)
-        return outcome._replace(output=_lines(outputs))
+        return outcome._replace(output=joined(outputs))
 
     def _from_each(self, statement: Node, scopes: list[Scope], stdin: str) -> Outcome:
-        return _either([self._statement(statement, scope, stdin) for scope in scopes])
+        return either([self._statement(statement, scope, stdin) for scope in scopes])
 
     def _statement(self, statement: Node, scope: Scope, stdin: str) -> Outcome:
         self.trace.step()
@@ -80,9 +77,8 @@ class Walker:
             case "Block":
                 return self._list(node.get("Stmts", []), [scope], stdin)
             case "Subshell":
-                return Outcome(
-                    [scope], [], self._list(node.get("Stmts", []), [scope], stdin).output
-                )
+                inner_outcome = self._list(node.get("Stmts", []), [scope], stdin)
+                return Outcome([scope], [], inner_outcome.output)
             case "IfClause":
                 return self._if(node, [scope], stdin)
             case "ForClause" | "WhileClause":
@@ -98,14 +94,14 @@ class Walker:
                 return self._statement(inner, scope, stdin)
         self._expander(scope).search(node)
         is_test = node["Type"] == "TestClause" and scope.scripted
-        return _tested(words_of(node["X"], self._expander(scope)) if is_test else [], scope)
+        return outcome_of(
+            words_of(node["X"], self._expander(scope)) if is_test else ["test"], scope
+        )
 
     def _chain(self, node: Node, scope: Scope, stdin: str) -> Outcome:
         """A chain leans left, and may be too long to descend by recursion."""
         links = [node]
-        while (left := links[-1]["X"]).get("Cmd", {}).get("Type") == "BinaryCmd" and not (
-            left.keys() & {"Redirs", "Negated"}
-        ):
+        while _is_plain_chain(left := links[-1]["X"]):
             links.append(left["Cmd"])
         outcome = self._statement(links[-1]["X"], scope, stdin)
         for link in reversed(links):
@@ -115,7 +111,7 @@ class Walker:
             if link["Op"] == "&&":
                 right = self._from_each(link["Y"], passed or failed or [scope], stdin)
                 failed = alternatives([*failed, *right.failed])
-                outcome = Outcome(right.passed, failed, _lines([output, right.output]))
+                outcome = Outcome(right.passed, failed, joined([output, right.output]))
             elif link["Op"] == "||":
                 right = self._from_each(link["Y"], failed or passed or [scope], stdin)
                 passed = alternatives([*passed, *right.passed]) if failed else passed
@@ -133,30 +129,32 @@ class Walker:
             taken = {"Then": node.get("Then", [])} if test.passed else node.get("Else", {})
             return self._if(taken, test.passed or test.failed, stdin)
         then = self._list(node.get("Then", []), test.passed or scopes, stdin)
-        return _either([then, self._if(node.get("Else", {}), test.failed or scopes, stdin)])
+        return either([then, self._if(node.get("Else", {}), test.failed or scopes, stdin)])
 
     def _loop(self, node: Node, scope: Scope, stdin: str) -> Outcome:
         header = node.get("Loop", {})
-        rounds: list[tuple[str, str]] = [(UNKNOWN, stdin)]
-        if "InPos" in header:
-            items = self._expander(scope).fields(header.get("Items", []))
-            rounds = [(item, stdin) for item in dict.fromkeys(items)] or rounds
-        elif "Name" in header:
-            rounds = [(item, stdin) for item in scope.get(POSITIONAL) or [UNKNOWN]]
-        elif header:
-            self._expander(scope).search(header)
-        elif 0 < len(lines := stdin.splitlines()) <= MAX_LOOP_LINES:
-            rounds = [(UNKNOWN, line) for line in lines]
-        else:
-            rounds = [(UNKNOWN, UNKNOWN)]
         name, scopes, outputs = header.get("Name", {}).get("Value", "_"), [scope], []
-        for item, line in rounds:
+        for item, line in self._rounds(header, scope, stdin):
             test = self._list(node.get("Cond", []), scopes, line)
             entered = [each.set(name, item) for each in test.passed or scopes]
             outcome = self._list(node.get("Do", []), alternatives(entered), line)
             scopes = alternatives([*outcome.passed, *outcome.failed]) or scopes
             outputs.append(outcome.output)
-        return Outcome(scopes, [], _lines(outputs))
+        return Outcome(scopes, [], joined(outputs))
+
+    def _rounds(self, header: Node, scope: Scope, stdin: str) -> list[tuple[str, str]]:
+        """For each round of a loop, its variable's value and what it reads."""
+        arguments = scope.get(POSITIONAL) or (UNKNOWN,)
+        if "InPos" in header:
+            items = self._expander(scope).fields(header.get("Items", [])) or [UNKNOWN]
+            return [(item, stdin) for item in dict.fromkeys(items)]
+        if "Name" in header:
+            return [(item, stdin) for item in arguments]
+        self._expander(scope).search(header)
+        if not header and stdin != UNKNOWN and 0 < len(lines := stdin.splitlines()) <= MAX_ROUNDS:
+            return [(UNKNOWN, line) for line in lines]
+        # It may be the loop that works through a script's arguments.
+        return [(UNKNOWN, stdin if "\n" not in stdin else UNKNOWN)] * len(arguments[:MAX_ROUNDS])
 
     def _case(self, node: Node, scope: Scope, stdin: str) -> Outcome:
         expander, outcomes = self._expander(scope), []
@@ -167,8 +165,8 @@ class Walker:
             if not is_sure or any(fnmatchcase(word, pattern) for pattern in patterns):
                 outcomes.append(self._list(item.get("Stmts", []), [scope], stdin))
                 if is_sure and item.get("Op", ";;") == ";;":
-                    return _either(outcomes)
-        return _either([*outcomes, Outcome([scope], [])])
+                    return either(outcomes)
+        return either([*outcomes, Outcome([scope], [])])
 
     def _simple(self, node: Node, scope: Scope, stdin: str) -> Outcome:
         words = self._expander(scope).fields(node.get("Args", []))
@@ -179,13 +177,7 @@ class Walker:
             words = words[1:]
         name, *rest = words
         if name not in (*scope.functions, *BUILTINS, "eval", "source", "."):
-            output = self.program(words, inner, stdin)
-            is_condition = name in _CONDITIONS or (name == "true" and scope.scripted)
-            return (
-                _tested(words, scope)
-                if is_condition and name not in _FILTERS
-                else Outcome([scope], [scope] * is_condition, output)
-            )
+            return outcome_of(words, scope, self.program(words, inner, stdin))
         command = Command(tuple(words), scope.cwd, scope.scripted)
         self.trace.commands[command] = None
         if name in scope.functions:
@@ -256,25 +248,6 @@ class Walker:
         return pipe
 
 
-def _tested(words: Sequence[str], scope: Scope) -> Outcome:
-    """What the agent typed is followed down every branch, whatever the test."""
-    result = result_of(words) if scope.scripted else None
-    return Outcome(
-        [scope] * (result is not False), [scope] * (not result), is_sure=result is not None
-    )
-
-
-def _either(outcomes: list[Outcome]) -> Outcome:
-    if len(outcomes) == 1:
-        return outcomes[0]
-    return Outcome(
-        alternatives(scope for outcome in outcomes for scope in outcome.passed),
-        alternatives(scope for outcome in outcomes for scope in outcome.failed),
-        _lines(dict.fromkeys(outcome.output for outcome in outcomes)),
-    )
-
-
-def _lines(outputs: Iterable[str]) -> str:
-    present = [output for output in outputs if output]
-    is_too_long = len(present) > 1 and sum(map(len, present)) > 100_000
-    return UNKNOWN if is_too_long else "\n".join(present)
+def _is_plain_chain(statement: Node) -> bool:
+    is_chain = statement.get("Cmd", {}).get("Type") == "BinaryCmd"
+    return is_chain and not statement.keys() & {"Redirs", "Negated"}

@@ -4,7 +4,7 @@ import itertools
 from fnmatch import fnmatchcase
 
 from flowrail.checks.case import Case
-from flowrail.checks.terrain import is_within
+from flowrail.checks.wildcards import is_within
 from flowrail.git import Git
 from flowrail.shell.effects import Effect, Kind, is_known
 

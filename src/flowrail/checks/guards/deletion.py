@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from flowrail.checks.case import Case
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding
-from flowrail.checks.terrain import Terrain, is_wild, reaches, target_of
+from flowrail.checks.terrain import Terrain
+from flowrail.checks.wildcards import is_wild, reaches, target_of
 from flowrail.events import Action
 from flowrail.shell.effects import REMOVING, UNKNOWN, Effect, Kind, is_known
 from flowrail.text import first_few

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flowrail.checks.case import Case
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, each, finding, outside_scratch
-from flowrail.checks.terrain import reaches, target_of
+from flowrail.checks.wildcards import reaches, target_of
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, WRITING, Kind, is_known
 

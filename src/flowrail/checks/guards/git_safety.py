@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from flowrail.checks.case import Case
 from flowrail.checks.guards.branches import branch_at, git_for, is_trunk
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding, outside_scratch
-from flowrail.checks.terrain import target_of
+from flowrail.checks.wildcards import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flowrail.checks.case import Case, quoted
 from flowrail.checks.policy import Policy
-from flowrail.checks.terrain import target_of
+from flowrail.checks.wildcards import target_of
 from flowrail.events import Action, Verdict
 from flowrail.shell.effects import Effect, Kind
 from flowrail.text import first_few

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from flowrail.checks.case import Case
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding
-from flowrail.checks.terrain import target_of
+from flowrail.checks.wildcards import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import WRITING, Kind
 

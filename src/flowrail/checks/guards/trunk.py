@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from flowrail.checks.case import Case
 from flowrail.checks.guards.branches import earlier, git_for, is_on_trunk
 from flowrail.checks.guards.guard import Finding, Guard, finding
-from flowrail.checks.terrain import target_of
+from flowrail.checks.wildcards import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, Effect, Kind
 

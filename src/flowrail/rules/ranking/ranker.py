@@ -13,7 +13,7 @@ from flowrail.rules.ranking.terms import share_of_a_word, telling_terms, words
 from flowrail.rules.ranking.topics import Phrases
 from flowrail.rules.rule import Rule
 
-MAX_TEXT = 3_000
+MAX_TEXT = 2_100
 MAX_TERMS = 40
 MAX_PICKS = 3
 MAX_RUNNERS_UP = 3
@@ -45,6 +45,8 @@ class Ranking(NamedTuple):
 class Ranker:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
+        self._total = len(rules) + _IMAGINED_RULES + 1
+        self._rarest = math.log(self._total / (1.5 + _IMAGINED_RULES * _SHARE_WITH_RARE))
         self._by_version = {rule.version: number for number, rule in enumerate(rules)}
         self._holders: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
         """For each term, a rule's number and the term's weight there, packed in one integer."""
@@ -53,7 +55,7 @@ class Ranker:
             for term, weight in zip(profile.terms, profile.weights, strict=True):
                 self._holders[term].append(number << 8 | int(weight * _STEPS))
             for topic, weight in profile.topics.items():
-                self._by_topic[topic].append((number, weight))
+                self._by_topic[topic].append((number, _TOPIC_WEIGHT * weight))
         self._clues = topics.clues_for(list(self._by_topic))
 
     def rank(
@@ -82,11 +84,9 @@ class Ranker:
         if not (terms := [term for term in telling_terms(text) if term not in unmeant]):
             return []
         scores = self._word_scores(terms)
-        leading: dict[int, tuple[float, str]] = {}
         for topic, likelihood in likely.items():
             for number, weight in self._by_topic.get(topic, ()):
-                scores[number] += (gain := _TOPIC_WEIGHT * likelihood * weight)
-                leading[number] = max(leading.get(number, (0, "")), (gain, topic))
+                scores[number] += likelihood * weight
         if triggers:
             hits = Counter(
                 v for phrase in triggers.found_in(text) for v in triggers.meanings[phrase]
@@ -94,7 +94,11 @@ class Ranker:
             for version in hits.keys() & self._by_version.keys():
                 scores[self._by_version[version]] += _TRIGGER_WEIGHT * (1 - 0.4 ** hits[version])
         numbers = heapq.nlargest(limit, range(len(scores)), key=scores.__getitem__)
-        return [Match(self._rules[n], scores[n], leading.get(n, (0, ""))[1]) for n in numbers]
+        return [Match(self._rules[n], scores[n], self._leading_topic(n, likely)) for n in numbers]
+
+    def _leading_topic(self, number: int, likely: dict[str, float]) -> str:
+        own = profile_of(self._rules[number]).topics
+        return max(filter(likely.__contains__, own), key=lambda t: own[t] * likely[t], default="")
 
     def _word_scores(self, terms: list[str]) -> list[float]:
         rarities = {term: self._rarity(term) for term in terms}
@@ -112,9 +116,8 @@ class Ranker:
     def _rarity(self, term: str) -> float:
         """1 for an uncommon word that one rule has."""
         share = _SHARE_WITH_COMMON if term in words().common else _SHARE_WITH_RARE
-        total, holders = len(self._rules) + _IMAGINED_RULES + 1, len(self._holders.get(term, ()))
-        rarest = math.log(total / (1.5 + _IMAGINED_RULES * _SHARE_WITH_RARE))
-        return math.log(total / (holders + 0.5 + _IMAGINED_RULES * share)) / rarest
+        holders = len(self._holders.get(term, ()))
+        return math.log(self._total / (holders + 0.5 + _IMAGINED_RULES * share)) / self._rarest
 
     def _likely_topics(self, text: str, activity: Iterable[str]) -> dict[str, float]:
         doubts: defaultdict[str, float] = defaultdict(lambda: 1.0)

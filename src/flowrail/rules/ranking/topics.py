@@ -122,9 +122,16 @@ def topics_of_path(path: str) -> list[str]:
     return [topic for key in (name, *endings, *places) for topic in files.get(key, ())]
 
 
+def _may_be_path(word: str) -> bool:
+    return not word.isalpha() or word.endswith("file")
+
+
 def paths_in(text: str) -> Iterable[str]:
     return dict.fromkeys(
-        found for word in text.split() if len(word) < 200 for found in _PATH.findall(word)
+        found
+        for word in text.split()
+        if len(word) < 200 and _may_be_path(word)
+        for found in _PATH.findall(word)
     )
 
 
