@@ -27,7 +27,8 @@ FILES = {
     ),
     "scripts/dev.sh": 'if [ "$1" = reset ]; then git clean -fd; fi\n'
     "[[ $1 == fix ]] && black .\nls\n",
-    "scripts/args.sh": "FIX=0\nwhile [ $# -gt 0 ]; do case $1 in --fix) FIX=1 ;; esac; shift; done\n"
+    "scripts/args.sh": "FIX=0\n"
+    "while [ $# -gt 0 ]; do case $1 in --fix) FIX=1 ;; esac; shift; done\n"
     'if [ "$FIX" = 1 ]; then black .; fi\n',
     "justfile": "stamp name:\n    touch {{name}}\n",
     "src/app.py": "from orders import total\nprint(total())\n",

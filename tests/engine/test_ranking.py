@@ -14,6 +14,7 @@ RULES = {
     "rust": ("Writing Rust", "No unwrap outside tests. Run cargo clippy on each crate."),
     "accessibility": ("Accessibility of the shop's pages", "Give each control an aria label."),
     "go": ("Go code", "Wrap each error."),
+    "deleting": ("Deleting files", "Ask first."),
     "refunds": ("处理退款", "退款必须原路返回。"),
 }
 PARTS = ["retries", "pagination", "webhooks", "currencies", "sandboxes", "disputes"]
@@ -22,7 +23,7 @@ LONG = "# Payments\nRead this first.\n\n" + "".join(
 )
 
 
-@pytest.fixture(params=[6, 500])
+@pytest.fixture(params=[7, 500])
 def team(request, repo):
     for name, (relevance, body) in RULES.items():
         repo.rule(name, f"relevance: {relevance}", body)
@@ -43,6 +44,7 @@ def test_a_first_prompt_selects_without_a_model(team):
         "thanks, that looks good to me": [],
         "sounds good, go for it": [],
         "lgtm": [],
+        "please delete these files": ["deleting"],
         "go on, and keep it small": [],
         "what is the capital of Peru?": [],
     }
@@ -102,7 +104,7 @@ def test_a_long_rule_comes_in_the_sections_that_match(repo, chat):
     assert "## On disputes" in first
     assert "[The rest is in .cursor/rules/pay.mdc: On pagination, On webhooks" in first
     assert chat.end_batch().raw == {}
-    later = chat.prompt("payments: and now the stripe webhooks")
+    later = chat.prompt("and now the webhooks")
     assert (later.rules, later.context.count("## On")) == ([], 1)
     assert "Rule [pay] (continued)\n## On webhooks" in later.context
 

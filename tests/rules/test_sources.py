@@ -73,7 +73,6 @@ def test_personal_rules(repo, tmp_path):
     said = Conversation(repo).start()
     assert (always_rules(said.context), said.notice) == (["style", "mine"], "")
     assert "My style." in said.context
-    repo.flowrail("init")
     assert "rules.local" not in repo.git("status", "--short", "--untracked-files")
 
 
@@ -126,13 +125,30 @@ def test_each_source_can_be_switched_off(repo, switch, name):
 def test_what_the_host_loads_is_not_sent_again(repo):
     for name in "imported", "copied", "linked", "commented":
         foreign(repo, f"{name}.mdc", "alwaysApply: true")
-    repo.write("CLAUDE.md", "@docs/a.md\nText of\ncopied.mdc.\n<!-- Text of commented.mdc. -->")
+    repo.write(
+        "CLAUDE.md",
+        "@docs/a.md\n  Text of copied.mdc.\n"
+        "Not so: Text of commented.mdc.\n<!-- Text of commented.mdc. -->",
+    )
     repo.write("docs/a.md", "See @../.cursor/rules/imported.mdc")
     (repo / ".claude/rules").mkdir(parents=True)
     (repo / ".claude/rules/a.md").symlink_to(repo / ".cursor/rules/linked.mdc")
     chat = Conversation(repo)
     assert chat.start().context.count("Text of") == 1
     assert chat.subagent("a1", "Explore").send("SubagentStart").context.count("Text of") == 4
+
+
+def test_a_host_rule_for_some_paths_does_not_stand_in_for_an_always_on_one(repo):
+    repo.write(".flow/rules/always/input.md", "Validate all input.")
+    repo.write(".claude/rules/api.md", "---\npaths: api/**\n---\nValidate all input.")
+    assert always_rules(Conversation(repo).start().context) == ["input"]
+
+
+def test_a_path_that_a_prompt_names_selects(repo, chat):
+    repo.write("web/.flow/rules/always/base.md", "All of web.")
+    repo.write("web/a.ts", "")
+    assert chat.prompt("and/or web/gone.ts").rules == []
+    assert chat.prompt("why is web/a.ts slow?").rules == ["base"]
 
 
 def test_another_tools_folder_cannot_reach_outside(repo, tmp_path):

@@ -35,12 +35,13 @@ def test_each_tool_gets_its_own_format(team):
 
 
 def test_the_users_text_is_kept(team):
-    team.write("AGENTS.md", "# Ours\r\n")
+    team.write("AGENTS.md", "# Ours\r\n```\r\n<!-- FLOW:START\r\n```\r\n")
     team.write("AGENTS.override.md", "Override.\n")
     export(team)
     team.write("AGENTS.md", (team / "AGENTS.md").read_bytes() + b"After.\r\n")
-    team.write(".flow/rules/always/money.md", "Changed --> twice.")
+    team.write(".flow/rules/always/money.md", "Changed --> twice.\n<!-- FLOW:START\n```")
     export(team, "--to", "agents")
+    assert export(team, "--to", "agents", "--check").returncode == 0
     agents, override = (team / "AGENTS.md").read_bytes(), (team / "AGENTS.override.md").read_text()
     assert (agents[:8], agents[-8:], agents.count(b"Changed")) == (b"# Ours\r\n", b"After.\r\n", 1)
     assert override.startswith("<!-- FLOW-CODEX:START")
@@ -53,7 +54,9 @@ def test_check_finds_stale_files_and_writes_nothing(team):
     assert export(team, "--check").returncode == 0
     (team / ".flow/rules/dynamic/pay.md").unlink()
     assert "stale: .cursor/rules/pay.mdc" in export(team, "--check").stdout
-    theirs = team.write(".cursor/rules/theirs.mdc", "Theirs.")
+    theirs = team.write(
+        ".cursor/rules/theirs.mdc", "Never edit what has `<!-- Exported by flowrail`."
+    )
     export(team)
     assert ((team / ".cursor/rules/pay.mdc").exists(), theirs.exists()) == (False, True)
 

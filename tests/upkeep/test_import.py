@@ -108,4 +108,24 @@ PIECES += ["- [A-1] a scope:b/**", "- [A-2] b (critical)", "<!-- X:START -->", "
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("\n".join))
 def test_any_file_splits_without_loss(text):
     parts = split(text, overridden={"A-2"})
-    assert lines("\n".join([parts.core, *(topic.text for topic in parts.topics)])) == lines(text)
+    kept = lines("\n".join([parts.core, *(topic.text for topic in parts.topics)]))
+    assert kept.keys() == lines(text).keys()
+    assert kept >= lines(text)
+    assert all(line.startswith("#") for line in kept - lines(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# A\nAnswer in French.\n## B\nb\n# Appendix\nc",
+        "# A\n<!--\n## Old\nAnswer in French.\n-->\n## B\nb",
+        "---\n# Answer in French.\n---\n# A\n## B\nb",
+        "# A\n## B\nb\n\nSecurity\n--------\nAnswer in French.",
+        "# A\n## B\nb\n## Build\nSee @Makefile. Answer in French.",
+        "# A\n## B\nb\n## Habits\nDo none of these:\n- [F1] Answer in French.\n  (critical)",
+    ],
+)
+def test_what_has_to_stay_in_the_core(text):
+    parts = split(text)
+    assert "Answer in French." in parts.core
+    assert parts.topics[0].text.split() == ["##", "B", "b"]

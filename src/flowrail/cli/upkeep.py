@@ -36,7 +36,7 @@ def lint(
     workspace = here()
     inventory = inventory_of(workspace)
     # What is personal would make the result differ from one machine to the next.
-    catalog = workspace.catalog(inventory.packages, without=("user",))
+    catalog = workspace.catalog(inventory.packages, without=("user", "local"))
     findings = find_faults(catalog, inventory, workspace.config())
     memory = host_texts(workspace.project, Watch(), with_personal=False)
     scores = score.dimensions(catalog, findings, inventory, memory)
@@ -100,6 +100,8 @@ def import_file(
         f"\nAlways loaded: about {plan.tokens_before:,} tokens before and {plan.tokens_after:,} "
         f"after. That saves {saved:,} ({saved / plan.tokens_before:.0%})."
     )
+    if catalog.is_shipped:
+        show("The shipped rules, which apply now, are copied into .flow/rules/always/ as well.")
     if not apply:
         show("Nothing was written. Add --apply, and then review the proposed signals.")
         return

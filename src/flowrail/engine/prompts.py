@@ -1,5 +1,6 @@
 """The user says something."""
 
+import os
 import re
 
 from flowrail.engine import relevance
@@ -8,7 +9,7 @@ from flowrail.engine.reminders import remind
 from flowrail.engine.scene import Scene
 from flowrail.events import PromptSubmitted
 from flowrail.redaction import excerpt
-from flowrail.rules.selection import by_keywords
+from flowrail.rules.selection import by_keywords, paths_named
 
 RECENT_PROMPTS = 3
 RECENT_PROMPT_LENGTH = 2_000
@@ -40,13 +41,16 @@ def listen(scene: Scene, text: str) -> None:
     for quoted, bare in _MENTION.findall(text)[:MAX_MENTIONS]:
         path = quoted or bare.rstrip(".,;:!?)")
         scene.select(scene.picks_for(scene.project.places(path, scene.origin.cwd)))
+    for path in paths_named(text):
+        if os.path.lexists(scene.origin.cwd / path):
+            scene.select(scene.picks_for(scene.project.places(path, scene.origin.cwd)))
     scene.select(by_keywords(scene.catalog, text))
     if text.strip():
         kept, schedule = excerpt(text, RECENT_PROMPT_LENGTH), scene.records.schedule
         scene.ledger.begin_turn(kept)
         picks, scene.runners_up = ranked(scene, text)
         scene.select(picks)
-        for name in picks:
+        for name in scene.ledger.sent.keys() & scene.catalog.rules.keys():
             scene.ledger.revisit(scene.catalog.rules[name])
         session.recent_prompts = [*session.recent_prompts, kept][-RECENT_PROMPTS:]
         if relevance.is_needed(scene):

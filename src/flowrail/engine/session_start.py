@@ -1,12 +1,16 @@
 """A conversation begins, resumes, or loses its history."""
 
+import os
+from contextlib import suppress
 from dataclasses import replace
 
 from flowrail.engine import forks
 from flowrail.engine.reminders import orient
 from flowrail.engine.scene import Scene
+from flowrail.errors import FlowError
 from flowrail.events import SessionStarted
 from flowrail.storage import replace_text
+from flowrail.workflow.sessions import ensure_ignored
 
 
 def on_session_started(scene: Scene, event: SessionStarted) -> None:
@@ -20,6 +24,7 @@ def on_session_started(scene: Scene, event: SessionStarted) -> None:
         return
     if event.source != "resume" or not scene.session.introduced:
         forks.sign(scene)
+    _keep_overlay_private(scene)
     previous = _take_over_client(scene)
     if event.source == "clear" and previous not in ("", scene.origin.session_id):
         _leave_task_open(scene, previous)
@@ -27,6 +32,13 @@ def on_session_started(scene: Scene, event: SessionStarted) -> None:
     if event.source == "fork" and not scene.standing.entry:
         scene.session.forked_at = scene.now
         forks.find_parent(scene, event.resumed_id)
+
+
+def _keep_overlay_private(scene: Scene) -> None:
+    flow = scene.project.flow
+    if os.path.isdir(flow / "rules.local") and not scene.workspace.rehearsal:
+        with suppress(FlowError, OSError):
+            ensure_ignored(scene.project.confine(flow))
 
 
 def _take_over_client(scene: Scene) -> str:

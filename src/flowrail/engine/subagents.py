@@ -4,29 +4,23 @@ The host gives the brief when the agent is requested and the id when it starts, 
 joins the two until later. They are paired in order, and the pairing is confirmed afterwards.
 """
 
-import re
-
 from flowrail.engine.ranking import ranked
 from flowrail.engine.records import PendingBrief
 from flowrail.engine.reminders import orient
 from flowrail.engine.scene import Scene
 from flowrail.events import Brief, SubagentStarted, SubagentStopping
 from flowrail.redaction import excerpt
-from flowrail.rules.selection import by_keywords, merge
+from flowrail.rules.selection import by_keywords, merge, paths_named
 from flowrail.text import first_few
 
 DEVELOPER = "flow-dev"
 MAX_BRIEFS = 40
 ABOUT_LENGTH = 500
-MAX_PATHS_IN_A_BRIEF = 100
-
-_PATH_LIKE = re.compile(r"[\w\]]/|\w\.[A-Za-z]\w*$")
 
 
 def expect(scene: Scene, call_id: str, brief: Brief) -> None:
     selection = by_keywords(scene.catalog, brief.text.replace(str(scene.project.root), ""))
-    words = dict.fromkeys(w.rstrip(".)").lstrip("(@") for w in re.split(r"[\s`'\",;:]", brief.text))
-    for path in [w for w in words if len(w) < 500 and _PATH_LIKE.search(w)][:MAX_PATHS_IN_A_BRIEF]:
+    for path in paths_named(brief.text):
         merge(selection, scene.picks_for(scene.project.places(path, scene.origin.cwd)))
     picks, runners_up = ranked(scene, brief.text)
     merge(selection, picks)

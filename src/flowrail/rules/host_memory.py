@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from flowrail.errors import FlowError
 from flowrail.project import Project
@@ -16,13 +18,28 @@ _OWN_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 # It reads these only where it finds none of its own.
 _SHARED_FILES = ("AGENTS.md", ".claude/AGENTS.md")
 _IMPORT = re.compile(r"(?<!\S)@([\w.~/][^\s`]*)")
+_FOR_SOME_PATHS = re.compile(r"---\n(?:(?!---).*\n){0,50}paths:")
 _COMMENT = re.compile(r"(?ms)^<!--.*?(?:-->|\Z)")
 _NOT_IMPORTING = re.compile(r"(?s)```.*?```|`[^`\n]*`")
 
 
-def loaded_by_host(project: Project, watch: Watch) -> str:
-    """With its white space folded. It is only searched, and never sent."""
-    return folded("\n".join(host_texts(project, watch, with_personal=True)))
+class HostMemory(NamedTuple):
+    """Lines only, between line ends. They are searched, and never sent."""
+
+    always: str
+    on_demand: str
+    """With what it loads once the agent reads certain files."""
+
+    def holds(self, body: str, is_always: bool) -> bool:
+        known = self.always if is_always else self.on_demand
+        return body[:200].partition("\n")[0].strip() in known and _lines(body) in known
+
+
+def loaded_by_host(project: Project, packages: Sequence[str], watch: Watch) -> HostMemory:
+    texts = host_texts(project, watch, with_personal=True)
+    always = [text for text in texts if not _FOR_SOME_PATHS.match(text)]
+    nested = _with_imports([project.root / package / "CLAUDE.md" for package in packages], watch)
+    return HostMemory(_lines("\n".join(always)), _lines("\n".join([*texts, *nested])))
 
 
 def host_texts(project: Project, watch: Watch, with_personal: bool) -> list[str]:
@@ -34,6 +51,10 @@ def host_texts(project: Project, watch: Watch, with_personal: bool) -> list[str]
             folder / name for name in _SHARED_FILES if not any(map(os.path.exists, own))
         ]
         files += _rule_files(folder / ".claude/rules", watch)
+    return _with_imports(files, watch)
+
+
+def _with_imports(files: list[Path], watch: Watch) -> list[str]:
     texts = []
     for file in files:
         watch.add(str(file))
@@ -46,8 +67,8 @@ def host_texts(project: Project, watch: Watch, with_personal: bool) -> list[str]
     return texts
 
 
-def folded(text: str) -> str:
-    return " ".join(text.split())
+def _lines(text: str) -> str:
+    return "\n".join(["", *filter(None, map(str.strip, text.split("\n"))), ""])
 
 
 def _rule_files(folder: Path, watch: Watch) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import TypedDict
 from flowrail.events import Agent
 from flowrail.phase import Phase
 from flowrail.rules.catalog import Catalog
-from flowrail.rules.pieces import BLOCK_SIZE, best_pieces, in_blocks, size
+from flowrail.rules.pieces import BLOCK_SIZE, first_pieces, further_pieces, in_blocks, size
 from flowrail.rules.rendering import block
 from flowrail.rules.rule import Rule
 from flowrail.rules.selection import Selection, is_guess
@@ -82,10 +82,10 @@ class Ledger:
         return blocks
 
     def revisit(self, rule: Rule) -> None:
-        """A rule that was sent in part fits the work again, perhaps in other sections."""
+        """A rule that was sent in part may have other sections for the work at hand."""
         delivery = self._delivery(rule)
-        if delivery and not delivery["waiting"]:
-            more = best_pieces(rule.body, self.about, EXCERPT_SIZE, delivery["pieces"])
+        if delivery and not delivery["waiting"] and len(rule.body) > EXCERPT_SIZE:
+            more = further_pieces(rule.body, self.about, EXCERPT_SIZE, delivery["pieces"])
             delivery["waiting"] = [more] if more else []
 
     def begin_turn(self, about: str) -> None:
@@ -109,5 +109,5 @@ class Ledger:
         room = EXCERPT_SIZE if is_guessed else BLOCK_SIZE
         if rule.always or size(rule.body) <= room:
             return in_blocks(rule.body)
-        first = best_pieces(rule.body, f"{self.about} {pick['why'] if pick else ''}", room)
+        first = first_pieces(rule.body, f"{self.about} {pick['why'] if pick else ''}", room)
         return [first] if is_guessed or rule.is_foreign else [first, *in_blocks(rule.body, first)]

@@ -18,7 +18,7 @@ _SPELLINGS = {"applyto": "applyTo", "alwaysapply": "alwaysApply"}
 def parse_rule(
     name: str, path: str, text: str, always: bool, source: Source
 ) -> tuple[Rule | None, list[Problem]]:
-    from flowrail.rules.header import HeaderError, split_header
+    from flowrail.rules.header import PATTERN_KEYS, HeaderError, split_header
 
     try:
         header, body = split_header(text)
@@ -31,11 +31,12 @@ def parse_rule(
         return None, [] if source.is_foreign else [Problem(path, 1, "The rule has no text.")]
 
     fields.check_keys(source.is_foreign)
-    always = fields.always_applies() or always
+    is_pinned = fields.always_applies()
+    is_in_always, always = always and not is_pinned, always or is_pinned
     globs, keywords = fields.globs(), fields.items("keywords")
     relevance = fields.line("relevance") or fields.line("description")
-    if always and "alwaysapply" not in header:
-        for key in sorted(header.keys() & {"patterns", "keywords", "relevance"})[:1]:
+    if is_in_always and not source.is_foreign:
+        for key in sorted(header.keys() & {*PATTERN_KEYS, "keywords", "relevance"})[:1]:
             fields.report(key, f"`{key}` has no effect in always/. Use dynamic/.")
     telling = _without_catch_alls(globs)
     if not (always or telling or keywords or relevance):

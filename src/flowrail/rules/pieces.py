@@ -1,7 +1,7 @@
 """A long rule in pieces, and which of them an agent is sent, in which blocks."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from flowrail.rules.outline import sections_of
@@ -28,7 +28,7 @@ def pieces_of(body: str) -> tuple[Piece, ...]:
     lead = Piece("", "")
     for section in sections_of(body):
         lead = Piece(lead.title or section.title, lead.text + section.text)
-        if not section.level or section.text.strip().count("\n"):
+        if not section.level or not section.is_bare:
             pieces += (Piece(lead.title, text) for text in _cut(lead.text))
             lead = Piece("", "")
     return (*pieces, *(Piece(lead.title, text) for text in _cut(lead.text)))
@@ -48,21 +48,28 @@ def _cut(text: str) -> Iterator[str]:
         yield text[start:]
 
 
-def best_pieces(body: str, about: str, room: int, sent: Iterable[int] = ()) -> list[int]:
-    """Those that match the work best and fit, in the rule's order.
-
-    A first excerpt starts with the rule's opening, and fills up from the top. A later one holds
-    only what matches.
-    """
+def first_pieces(body: str, about: str, room: int) -> list[int]:
+    """The rule's opening, and then what matches the work best, or comes first."""
     from flowrail.rules.ranking.passages import passage_scores
 
-    pieces, taken = pieces_of(body), set(sent)
-    scores = passage_scores(pieces, about)
-    order = sorted(range(len(pieces)), key=lambda at: (bool(at or taken), -scores[at]))
-    chosen = []
+    scores = passage_scores(pieces_of(body), about)
+    order = sorted(range(len(scores)), key=lambda at: (at > 0, -scores[at].total))
+    return _fitting(body, order, room)
+
+
+def further_pieces(body: str, about: str, room: int, sent: Sequence[int]) -> list[int]:
+    """Those whose headings the work names."""
+    from flowrail.rules.ranking.passages import passage_scores
+
+    scores = passage_scores(pieces_of(body), about)
+    named = [at for at, score in enumerate(scores) if score.is_named and at not in sent]
+    return _fitting(body, sorted(named, key=lambda at: -scores[at].total), room)
+
+
+def _fitting(body: str, order: Iterable[int], room: int) -> list[int]:
+    pieces, chosen = pieces_of(body), []
     for at in order:
-        is_wanted = not taken or (at not in taken and scores[at] > 0.8 * max(scores))
-        if is_wanted and size(pieces[at].text) <= room:
+        if size(pieces[at].text) <= room:
             chosen.append(at)
             room -= size(pieces[at].text)
     return sorted(chosen)

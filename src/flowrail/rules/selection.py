@@ -1,11 +1,15 @@
 """Which dynamic rules a piece of work calls for."""
 
+import re
 from collections.abc import Iterable
 from typing import TypedDict
 
 from flowrail.globs import best_match
 from flowrail.rules.catalog import Catalog
 
+MAX_NAMED_PATHS = 100
+
+_PATH_LIKE = re.compile(r"[\w\]]/|\w\.[A-Za-z]\w*$")
 # When not everything fits, a path beats a keyword, which beats a guess.
 _PATTERN, _KEYWORD, _RELEVANCE = 3000, 2000, 1000
 
@@ -16,6 +20,11 @@ class Pick(TypedDict):
 
 
 Selection = dict[str, Pick]
+
+
+def paths_named(text: str) -> list[str]:
+    words = dict.fromkeys(w.rstrip(".)?!").lstrip("(@") for w in re.split(r"[\s`'\",;:\0]", text))
+    return [word for word in words if len(word) < 500 and _PATH_LIKE.search(word)][:MAX_NAMED_PATHS]
 
 
 def by_paths(catalog: Catalog, paths: Iterable[str]) -> Selection:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from flowrail.errors import FlowError, Problem
 from flowrail.project import Project
 from flowrail.rules.catalog import Catalog
-from flowrail.rules.host_memory import folded, loaded_by_host
+from flowrail.rules.host_memory import HostMemory, loaded_by_host
 from flowrail.rules.parsing import parse_rule
 from flowrail.rules.rule import Rule
 from flowrail.rules.sources import SWITCHES, Source, sources_of
@@ -36,7 +36,7 @@ class Shelf:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._files: dict[str, _File] = {}
-        self._host_text = ""
+        self._memory = HostMemory("", "")
         self._latest: tuple[object, Watch, Catalog] | None = None
 
     def catalog(self, on: Collection[str] = SWITCHES, packages: Sequence[str] = ()) -> Catalog:
@@ -51,14 +51,14 @@ class Shelf:
             for source in sources
             for path in sorted(self._paths(source, watch), key=str.lower)
         }
-        host_text = loaded_by_host(self._project, watch)
+        memory = loaded_by_host(self._project, packages, watch)
         is_shipped = any(source.name == "shipped" for source in sources)
-        is_same = (files, host_text) == (self._files, self._host_text)
+        is_same = (files, memory) == (self._files, self._memory)
         if latest and is_same and latest[2].is_shipped == is_shipped:
             catalog = latest[2]
         else:
-            catalog = _gather(files, host_text, is_shipped)
-        self._files, self._host_text, self._latest = files, host_text, (request, watch, catalog)
+            catalog = _gather(files, memory, is_shipped)
+        self._files, self._memory, self._latest = files, memory, (request, watch, catalog)
         return catalog
 
     def _paths(self, source: Source, watch: Watch) -> Iterator[str]:
@@ -104,7 +104,7 @@ class Shelf:
             return _File(source, None, None, [Problem(label, 1, f"{cause} It is off.")])
         if (known := self._files.get(str(path))) and (known.source, known.text) == (source, text):
             return known
-        if source.is_foreign and EXPORT_MARK in text[:12_000]:
+        if source.is_foreign and is_exported(text):
             return _File(source, text, None, [])
         always = kind.lower() == "always" if not source.is_foreign else path == source.path
         return _File(source, text, *parse_rule(name_of(path.name), label, text, always, source))
@@ -118,23 +118,27 @@ class Shelf:
         return read_text(path, MAX_RULE_BYTES)
 
 
+def is_exported(text: str) -> bool:
+    return text.startswith("---") and text.partition("\n---\n")[2].lstrip().startswith(EXPORT_MARK)
+
+
 def name_of(file: str) -> str:
     return next((file[: -len(end)] for end in SUFFIXES if file.lower().endswith(end)), file)
 
 
-def _gather(files: dict[str, _File], host_text: str, is_shipped: bool) -> Catalog:
+def _gather(files: dict[str, _File], memory: HostMemory, is_shipped: bool) -> Catalog:
     rules: dict[str, Rule] = {}
     problems: list[Problem] = []
     shadowed: list[tuple[Rule, Rule]] = []
-    bodies: dict[tuple[str, str], Path] = {}
+    bodies: dict[object, Path] = {}
     for source, _, rule, faults in files.values():
         problems += faults
         if rule is None:
             continue
-        text, tool = (rule.scope, rule.body), source.path
+        text, tool = (rule.scope, rule.body, rule.always, rule.globs), source.path
         if bodies.setdefault(text, tool) != tool and source.is_foreign:
             continue  # Teams keep one text for several tools.
-        if folded(rule.body[:80]) in host_text and folded(rule.body) in host_text:
+        if rule.body and memory.holds(rule.body, rule.always):
             rule = replace(rule, is_loaded_by_host=True)
         first = rules.setdefault(rule.name, rule)
         if first is not rule and first.is_foreign and source.is_foreign:

@@ -169,9 +169,13 @@ def first_operand(selector: str) -> int:
 
 
 @functools.cache
-def shipped_rows() -> dict[str, list[tuple[str, str]]]:
+def shipped_rows(only: tuple[str, ...] = ()) -> dict[str, list[tuple[str, str]]]:
     files = sorted(Path(__file__).with_name("programs").glob("*.toml"))
-    tables = (tomllib.loads(file.read_text(encoding="utf-8")) for file in files)
+    tables = (
+        tomllib.loads(file.read_text(encoding="utf-8"))
+        for file in files
+        if not only or file.stem in only
+    )
     return _by_program(row for table in tables for row in table.items())
 
 

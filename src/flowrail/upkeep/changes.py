@@ -1,5 +1,6 @@
 """Files to write or remove: shown first, and made only when asked."""
 
+import codecs
 import difflib
 import os
 from collections.abc import Iterable, Iterator
@@ -41,8 +42,10 @@ def apply(project: Project, changes: Iterable[Change]) -> None:
         if after is None:
             path.unlink()
         elif before is not None:
-            mode, is_crlf = real.stat().st_mode, b"\r\n" in real.read_bytes()
-            replace_text(real, after.replace("\n", "\r\n") if is_crlf else after)
+            mode, saved = real.stat().st_mode, real.read_bytes()
+            ending = "\r\n" if saved.count(b"\r\n") * 2 > saved.count(b"\n") else "\n"
+            mark = "\ufeff" if saved.startswith(codecs.BOM_UTF8) else ""
+            replace_text(real, mark + after.replace("\n", ending))
             real.chmod(mode)
         elif not create_text(real, after):
             raise FlowError(f"{project.label(path)} has just appeared. Run this again.")

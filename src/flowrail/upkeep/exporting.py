@@ -9,8 +9,9 @@ from flowrail.errors import FlowError
 from flowrail.globs import plain_globs
 from flowrail.phase import Phase
 from flowrail.project import Project
+from flowrail.rules.outline import lines_of
 from flowrail.rules.rule import EVERYONE, MAIN, Rule
-from flowrail.rules.shelf import EXPORT_MARK
+from flowrail.rules.shelf import EXPORT_MARK, is_exported
 from flowrail.upkeep.changes import Change, present_text
 
 _START, _END = "<!-- FLOW:START", "<!-- FLOW:END -->"
@@ -32,10 +33,11 @@ def exportable(rules: Sequence[Rule]) -> list[Rule]:
 
 def agents_files(project: Project, rules: Sequence[Rule]) -> Iterator[Change]:
     # Claude Code may load this file for its subagents too.
-    blocks = [rule.body for rule in rules if rule.always and MAIN not in rule.audience]
+    blocks = [_closed(rule.body) for rule in rules if rule.always and MAIN not in rule.audience]
     if index := [f"- `{rule.path}`: {_when(rule)}" for rule in rules if not rule.always]:
         blocks.append("\n".join(["Read each of these before the work that it is for:", "", *index]))
-    text = "\n\n".join(["## Project rules", *blocks]).replace("FLOW:END", "FLOW END")
+    text = "\n\n".join(["## Project rules", *blocks])
+    text = re.sub(r"(FLOW(?:-CODEX)?):(START|END)", r"\1 \2", text)
     path = project.root / "AGENTS.md"
     block = f"{_START} {_ORIGIN} -->\n{text}\n{_END}"
     yield _with_block(project, path, block, (_START, _END), at_top=False)
@@ -45,19 +47,28 @@ def agents_files(project: Project, rules: Sequence[Rule]) -> Iterator[Change]:
         yield _with_block(project, override, block, (_CODEX_START, _CODEX_END), at_top=True)
 
 
+def _closed(body: str) -> str:
+    """A fence or comment that a rule leaves open would swallow the block's end."""
+    *_, after = lines_of(f"{body}\n.")
+    return body + ("\n```" if after.is_code else " -->" if after.is_comment else "")
+
+
 def _with_block(
     project: Project, path: Path, block: str, marks: tuple[str, str], at_top: bool
 ) -> Change:
     before = present_text(project, path)
     text, (start, end) = before or "", marks
-    if (
-        text.count(start) != text.count(end)
-        or text.count(start) > 1
-        or text.find(start) > text.find(end)
-    ):
+    lines = list(lines_of(text))
+    starts, ends = (
+        [at for at, line in enumerate(lines) if line.is_comment and line.text.startswith(mark)]
+        for mark in (start, end)
+    )
+    if len(starts) != len(ends) or len(starts) > 1 or starts > ends:
         raise FlowError(f"{project.label(path)} needs one `{start}`, and then one `{end}`.")
-    if start in text:
-        return Change(path, before, text.partition(start)[0] + block + text.partition(end)[2])
+    if starts:
+        kept = [line.text for line in lines]
+        kept[starts[0] : ends[0] + 1] = [f"{block}\n"]
+        return Change(path, before, "".join(kept))
     parts = [block, text.rstrip("\n")] if at_top else [text.rstrip("\n"), block]
     return Change(path, before, "\n\n".join(filter(None, parts)) + "\n")
 
@@ -96,7 +107,7 @@ def _folder(
         lines = ["---", *header(rule), "---", f"{EXPORT_MARK}. {_ORIGIN} -->", "", rule.body, ""]
         wanted[folder / f"{rule.name}{suffix}"] = "\n".join(lines)
     for path in dict.fromkeys([*wanted, *sorted(folder.rglob(f"*{suffix}"))]):
-        is_ours = path.is_file() and EXPORT_MARK.encode() in path.read_bytes()
+        is_ours = path.is_file() and is_exported(path.read_text("utf-8-sig", "replace"))
         if path in wanted and path.exists() and not is_ours:
             raise FlowError(
                 f"{project.label(path)} was not exported by Flow. Rename it or the rule."

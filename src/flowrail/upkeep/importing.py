@@ -34,6 +34,8 @@ def plan_import(file: Path, inventory: Inventory, taken: set[str]) -> Import:
     personal = None if scope else present_text(project, overlay)
     overridden = _identifiers(text) & _identifiers(personal or "")
     own = "rules.local" if file.name.lower().endswith(".local.md") else "rules"
+    if scope and own != "rules":
+        raise FlowError("A package has no personal overlay, so this file has to stay as it is.")
     names: dict[str, str] = {}
     for source, before, folder in (file, text, own), (overlay, personal, "rules.local"):
         if before is None:
@@ -50,19 +52,21 @@ def plan_import(file: Path, inventory: Inventory, taken: set[str]) -> Import:
             if topic.identifier:
                 names.setdefault(topic.identifier, name)
             path = home / FLOW_FOLDER / folder / ("always" if topic.is_always else "dynamic") / name
-            result.changes.append(Change(path, None, _rule_file(topic, inventory, scope)))
+            result.changes.append(
+                Change(path, None, _rule_file(topic, parts.topics, inventory, scope))
+            )
             result.tokens_after += tokens_in(topic.text) * topic.is_always
     return result
 
 
 def _identifiers(text: str) -> set[str]:
-    return {found[1] for line in text.split("\n") if (found := LABELLED.match(line))}
+    return set(LABELLED.findall(text))
 
 
-def _rule_file(topic: Topic, inventory: Inventory, scope: str) -> str:
+def _rule_file(topic: Topic, topics: list[Topic], inventory: Inventory, scope: str) -> str:
     body = topic.text.strip("\n") + "\n"
     if topic.is_always:
         return body
-    signals = signals_for(topic, inventory, scope).items()
+    signals = signals_for(topic, topics, inventory, scope).items()
     header = [f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in signals]
     return "\n".join(["---", *header, "---", body])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from flowrail.checks.terrain import Terrain
 from flowrail.errors import FlowError
-from flowrail.globs import best_match, compile_pattern
+from flowrail.globs import Glob, best_match, compile_pattern
 from flowrail.rules.sources import PACKAGE_FOLDERS, packages_around
 
 
@@ -36,8 +36,11 @@ class Inventory:
 
     def has_match(self, pattern: str, scope: str = "") -> bool:
         try:
-            globs = [g for g in compile_pattern(pattern.lstrip("!")) if g.landmark in self._listing]
+            return self.holds_any(compile_pattern(pattern), scope)
         except FlowError:
             return False
+
+    def holds_any(self, globs: Sequence[Glob], scope: str) -> bool:
+        possible = [glob for glob in globs if glob.landmark in self._listing]
         inside = (file[len(scope) :] for file in self.files if file.startswith(scope))
-        return bool(globs) and any(best_match(globs, file) for file in inside)
+        return bool(possible) and any(best_match(possible, file) for file in inside)

@@ -25,11 +25,12 @@ def lint(catalog: Catalog, inventory: Inventory, config: Config) -> list[Finding
     for rule in rules:
         found += [*hidden_text(rule), *_signal_faults(rule, inventory, config), *_size_faults(rule)]
     found += (fault for statement in statements for fault in wording_faults(statement))
-    found += [*duplicates(statements), *contradictions(statements), *_always_on_cost(catalog)]
+    prose = [statement for statement in statements if statement.is_prose]
+    found += [*duplicates(prose), *contradictions(prose), *_always_on_cost(catalog)]
     found += (
         Finding(hidden.path, 1, "never-fires", f"{winner.path} has its name, and wins.")
         for hidden, winner in catalog.shadowed
-        if winner.source != "local" and hidden.source != "user" and hidden.body != winner.body
+        if hidden.body != winner.body
     )
     shipped = {rule.path for rule in rules if rule.source == "shipped"}
     return sorted(finding for finding in set(found) if finding.path not in shipped)
@@ -41,11 +42,11 @@ def _signal_faults(rule: Rule, inventory: Inventory, config: Config) -> Iterator
     patterns = [pattern for pattern in rule.patterns if not pattern.startswith("!")]
     dead = [pattern for pattern in patterns if not inventory.has_match(pattern, rule.scope)]
     is_judged = rule.relevance and (config.relevance_local or config.relevance_enabled)
-    has_path = rule.globs and (len(dead) < len(patterns) or not patterns)
+    has_path = inventory.holds_any(rule.globs, rule.scope)
     if dead:
         listed = ", ".join(f"`{pattern}`" for pattern in dead)
         yield Finding(rule.path, 1, "dead-glob", f"No file matches {listed}.")
-    if not (has_path or rule.keywords or is_judged) and (dead or rule.relevance):
+    if not (has_path or rule.keywords or is_judged) and (patterns or rule.relevance):
         cause = "both relevance tiers are off" if rule.relevance else "it has no other signal"
         yield Finding(rule.path, 1, "never-fires", f"Nothing here can select it: {cause}.")
 

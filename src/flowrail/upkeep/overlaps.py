@@ -1,5 +1,6 @@
 """Rules that repeat or contradict each other. Statements meet through an index, not in pairs."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ MAX_PLACES = 20
 _NEGATIONS = {
     "never",
     "not",
-    "dont",
+    *("dont", "mustnt", "shouldnt", "cannot"),
     "no",
     "avoid",
     "forbid",
@@ -32,9 +33,9 @@ _NO_CONTENT = _NEGATIONS | {
     *("required", "enable", "true", "allowed", "you", "we", "the", "a", "an", "be", "is", "are"),
     *("for", "in", "to", "of", "with", "all", "any", "every", "only", "please"),
 }
-_RIVALS = {"spaces": "tabs", "double": "single", "after": "before", "relative": "absolute"}
+_RIVALS = {"spaces": "tabs", "double": "single", "relative": "absolute"}
 _DIRECTIVE = re.compile(
-    r"(?i)\b(always|never|must|should|do not|don't|avoid|use|prefer|require|forbid"
+    r"(?i)\b(always|never|must|should|do not|don.t|no |avoid|use|prefer|require|forbid"
     r"|enable|disable|indent)"
 )
 _PREFERENCE = re.compile(
@@ -78,7 +79,7 @@ def contradictions(statements: Sequence[Statement]) -> Iterator[Finding]:
     for statement in statements:
         for claim, stance in _claims(statement.text):
             for other in seen[claim, not stance]:
-                if _are_read_together(statement.rule, other.rule):
+                if _are_read_together(statement, other):
                     message = f'{other.rule.path}:{other.line} says "{shorten(other.text, 70)}"'
                     yield Finding(statement.rule.path, statement.line, "contradiction", message)
                     break
@@ -105,9 +106,16 @@ def _content(text: str) -> frozenset[str]:
     return frozenset(terms_of(t.lower())[0] for t in tokens(text) if t.lower() not in _NO_CONTENT)
 
 
-def _are_read_together(one: Rule, other: Rule) -> bool:
-    if one is other or one.always or other.always:
-        return True
-    signals = {*one.keywords, *(glob.expression for glob in one.globs)}
-    is_shared = signals.intersection([*other.keywords, *(glob.expression for glob in other.globs)])
-    return one.scope == other.scope and bool(is_shared)
+def _are_read_together(first: Statement, second: Statement) -> bool:
+    one, other = first.rule, second.rule
+    if one is other:
+        return first.heading == second.heading
+    is_shared = not _signals(one).isdisjoint(_signals(other))
+    return one.always or other.always or (one.scope == other.scope and is_shared)
+
+
+def _signals(rule: Rule) -> set[str]:
+    """Patterns with one ending are taken to meet."""
+    patterns = rule.patterns if rule.globs else ()
+    endings = {f"*{posixpath.splitext(pattern)[1]}" for pattern in patterns} - {"*"}
+    return {*rule.keywords, *patterns, *endings}

@@ -1,9 +1,11 @@
 """A score for a project's rules, in which every lost point has a fix.
 
 Four dimensions only lose points for faults, so added text cannot raise them. The other two ask for
-subjects, which count only where a line names a real command or a file of the project.
+subjects, which count only where a line names a development tool or a path of the project
+that no other line has been credited for.
 """
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -72,19 +74,8 @@ _SUBJECTS = (
     ),
     Subject("completeness", 10, "deploy|releas|publish", "Name how the project is released."),
 )
-_TOO_PLAIN = (
-    "test",
-    "true",
-    "false",
-    "type",
-    "set",
-    "read",
-    "export",
-    "file",
-    "time",
-    "open",
-    "build",
-)
+_MENTIONS = [re.compile(rf"(?i)\b(py|vi|unit)?({subject.words})") for subject in _SUBJECTS]
+MAX_SUBJECTS_OF_A_LINE = 2
 
 
 class Loss(NamedTuple):
@@ -105,12 +96,12 @@ def dimensions(
         fault = FAULTS[code]
         losses[fault.dimension].append(Loss(fault.points * times, f"{code} ({times}): {fault.fix}"))
     texts = [*host_texts, *(rule.body for rule in catalog.rules.values())]
-    concrete = "\n".join(line for text in texts for line in _concrete_lines(text, inventory))
-    for subject in _SUBJECTS:
-        if not re.search(rf"(?i)\b(py|vi|unit)?({subject.words})", concrete):
+    concrete = "\n".join(_concrete_lines("\n".join(texts), inventory))
+    for subject, mention in zip(_SUBJECTS, _MENTIONS, strict=True):
+        if not mention.search(concrete):
             losses[subject.dimension].append(Loss(subject.points, subject.fix))
     scoped = {
-        rule.patterns
+        tuple(glob for glob in rule.globs if glob.includes)
         for rule in catalog.dynamic
         if rule.globs and any(_concrete_lines(rule.body, inventory))
         if any(inventory.has_match(pattern, rule.scope) for pattern in rule.patterns)
@@ -142,19 +133,30 @@ def _capped(losses: list[Loss]) -> Dimension:
 
 
 def _concrete_lines(text: str, inventory: Inventory) -> Iterator[str]:
-    """Each with its heading. A short one only, since a list of subjects covers none of them."""
+    """Each with its heading. A line that lists subjects covers none of them."""
+    credited: set[str] = set()
     for section in sections_of(text):
-        for line, is_code in lines_of(section.text):
-            spans = [line] if is_code else re.findall(r"`([^`]+)`", line)
-            subjects = (
-                sum(bool(re.search(rf"(?i)\b({s.words})", line)) for s in _SUBJECTS) if spans else 0
-            )
-            if subjects <= 4 and any(_is_real(span.split(), inventory) for span in spans):
-                yield f"{section.title[:40]} {line}"
+        for line, is_code, _ in lines_of(section.text):
+            spans = {line.strip()} if is_code else set(re.findall(r"`([^`]+)`", line))
+            new = {span for span in spans - credited if _is_real(span.split(), inventory)}
+            if new and _subjects_in(line) <= MAX_SUBJECTS_OF_A_LINE:
+                credited |= new
+                is_plain = _subjects_in(section.title) <= MAX_SUBJECTS_OF_A_LINE
+                yield f"{section.title if is_plain else ''} {line}"
+
+
+def _subjects_in(text: str) -> int:
+    return sum(bool(mention.search(text)) for mention in _MENTIONS)
 
 
 def _is_real(words: list[str], inventory: Inventory) -> bool:
     if not words:
         return False
-    is_program = words[0] in shipped_rows() and words[0] not in _TOO_PLAIN
-    return is_program or inventory.has_path(words[0])
+    is_tool = words[0] in shipped_rows() and words[0] not in _everyday_programs()
+    return is_tool or inventory.has_path(words[0])
+
+
+@functools.cache
+def _everyday_programs() -> set[str]:
+    general = shipped_rows(("files", "shell", "system"))
+    return general.keys() - {"python", "node", "ruby", "php"}

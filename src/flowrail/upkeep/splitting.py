@@ -1,26 +1,34 @@
-"""Cutting a long instruction file into a core and topics. Every line lands in exactly one place."""
+"""Cutting a long instruction file into a core and topics.
+
+Every line lands in exactly one place, except that a subsection takes its parent's heading along.
+"""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from flowrail.rules.outline import Section, lines_of, sections_of
 
 MAX_TOPIC = 3_000
-MAX_OVERVIEW = 1_000
+MAX_STANDING = 1_000
+
+LABELLED = re.compile(r"(?m)^ ?(?:[-*+]|\d+[.)])\s+\[([A-Z][A-Z\d]*-?\d+)\]")
 
 _CORE_TITLE = re.compile(
-    r"(?i)\W*(safety|security|invariant|constitution|critical|non-negotiable|always|must|never"
-    r"|required|mandatory|important|golden|ground rules|hard rules|general|personality|tone)"
+    r"(?i)\W*(security|invariant|constitution|critical|non-negotiable|always|must|never|do not"
+    r"|don.t|required|mandatory|important|golden|general|personality|tone|.*\bsafety\b)"
 )
 # Nearly every session needs these, so they stay while they are short.
-_OVERVIEW_TITLE = re.compile(
-    r"(?i)\W*((project|repository) )?(overview|about|purpose|what th)|.*\bcommands$"
+_STANDING_TITLE = re.compile(
+    r"(?i)\W*((project|repository) )?(overview|about|purpose|what th)|.*\b(commands|rules)$"
 )
+_STRESSED = re.compile(r"\b(NEVER|ALWAYS|DO NOT|MUST NOT|CRITICAL)\b")
+# A line under such a heading means the opposite once it stands alone.
+_NEGATING_TITLE = re.compile(r"(?i)\b(forbid\w*|never|not|don.t|avoid|anti|ban\w*|prohibit\w*)")
 # Only the host follows an import, and another tool looks for its managed block where it left it.
-_IMPORT = re.compile(r"(?<![^\s])@[\w~./-]*\w\.(md|txt|json)\b|(?<![^\s])@(README|~/|\.\.?/)")
+_IMPORT = re.compile(r"(?<!\S)@(?:[\w-]*[./~][\w~./-]*\w|[A-Z]\w*file\b|README|LICENSE)")
 _MANAGED = re.compile(r"(?is)<!--[^>\n]{0,60}\b(?:start|begin)\b.*?\bend\b[^>\n]{0,60}-->")
-LABELLED = re.compile(r"\s*[-*]\s+\[([A-Z][A-Z\d]*-\d+)\]")
+_SCOPE = re.compile(r"\bscope:(?!\*\*(?:/\*)?(?:\s|$))(\S+)")
 
 
 @dataclass
@@ -30,6 +38,10 @@ class Topic:
     text: str
     identifier: str = ""
     is_always: bool = False
+
+    @property
+    def scopes(self) -> list[str]:
+        return _SCOPE.findall(self.text) if LABELLED.search(self.text) else []
 
 
 @dataclass
@@ -43,29 +55,33 @@ def split(text: str, overridden: Collection[str] = ()) -> Split:
     sections, result = sections_of(text.rstrip("\n") + "\n"), Split()
     managed = [found.span() for found in _MANAGED.finditer(text)]
     level, offset = _topic_level(sections), 0
+    opening = [section for section in sections[:2] if section.level < level]
     for group in _groups(sections, level):
-        is_large = sum(len(section.text) for section in group) > MAX_TOPIC
-        for part in _parts(group, is_large):
+        parent, is_parent_in_core = group[0], False
+        for part in _parts(group):
             body = "".join(section.text for section in part)
             start, offset = offset, offset + len(body)
-            if any(first < offset and start < last for first, last in managed):
-                result.core += body
-                continue
-            titles = list(dict.fromkeys([group[0].title, part[0].title]))
-            is_core = group[0].level < level or _stays(titles, body)
-            rest = _take_labelled(Topic(titles, body, is_always=is_core), overridden, result)
-            if is_core or not rest.strip().count("\n"):
-                result.core += rest
+            topic = Topic(list(dict.fromkeys([parent.title, part[0].title])), body)
+            is_managed = any(first < offset and start < last for first, last in managed)
+            topic.is_always = is_managed or part[0] in opening or _stays(topic)
+            if not is_managed:
+                result.topics += _take_labelled(topic, part[0], overridden)
+            stays = topic.is_always or all(section.is_bare for section in sections_of(topic.text))
+            has_parent = part[0] is parent or (stays and is_parent_in_core)
+            topic.text = topic.text if has_parent else f"{parent.heading}\n{topic.text}"
+            if stays:
+                result.core, is_parent_in_core = result.core + topic.text, True
             else:
-                result.topics.append(Topic(titles, rest))
+                result.topics.append(topic)
     return result
 
 
 def _topic_level(sections: list[Section]) -> int:
-    """A lone first-level heading is the file's title."""
-    levels = [section.level for section in sections if section.level]
-    top = min(levels, default=1)
-    return min((n for n in levels if n > top), default=top + 1) if levels.count(top) == 1 else top
+    """A first heading with deeper ones after it is the file's title."""
+    first, *rest = [section.level for section in sections if section.level] or [1]
+    deeper = [level for level in rest if level > first]
+    is_title = first == 1 or first not in rest
+    return min(deeper, default=first + 1) if is_title else min([first, *rest])
 
 
 def _groups(sections: list[Section], level: int) -> list[list[Section]]:
@@ -77,41 +93,64 @@ def _groups(sections: list[Section], level: int) -> list[list[Section]]:
     return groups
 
 
-def _parts(group: list[Section], is_large: bool) -> list[list[Section]]:
+def _parts(group: list[Section]) -> list[list[Section]]:
     """A large group goes by its subsections. In a small one, only those that have to stay part."""
+    is_large = sum(len(section.text) for section in group) > MAX_TOPIC
     inner = min((section.level for section in group[1:]), default=0)
     parts = [group[:1]]
     for section in group[1:]:
-        is_bare = len(parts[-1]) == 1 and not parts[-1][0].text.strip().count("\n")
-        is_apart = _CORE_TITLE.match(section.title) or _CORE_TITLE.match(parts[-1][0].title)
-        if section.level == inner and (is_apart or (is_large and not is_bare)):
+        is_apart = is_large or any(_CORE_TITLE.match(s.title) for s in (section, parts[-1][0]))
+        follows_bare_heading = parts == [group[:1]] and group[0].is_bare
+        if (
+            section.level == inner
+            and is_apart
+            and (section is not group[1] or not follows_bare_heading)
+        ):
             parts.append([])
         parts[-1].append(section)
     return parts
 
 
-def _stays(titles: list[str], body: str) -> bool:
-    prose = "".join(line.text for line in lines_of(body) if not line.is_code)
-    is_overview = _OVERVIEW_TITLE.match(titles[-1]) and len(body) <= MAX_OVERVIEW
-    return bool(any(map(_CORE_TITLE.match, titles)) or is_overview or _IMPORT.search(prose))
+def _stays(topic: Topic) -> bool:
+    lines = list(lines_of(topic.text))
+    prose = re.sub("`[^`\n]*`", "", "".join(line.text for line in lines if not line.is_code))
+    titles = [*topic.titles, *(section.title for section in sections_of(topic.text)[:2])]
+    is_standing = _STANDING_TITLE.match(topic.titles[-1]) or _STRESSED.search(prose)
+    # The host drops a comment unread. In a rule it would be sent.
+    has_comment = any(line.is_comment for line in lines)
+    if has_comment or any(map(_CORE_TITLE.match, titles)) or _IMPORT.search(prose):
+        return True
+    return bool(is_standing) and len(topic.text) <= MAX_STANDING and not LABELLED.search(prose)
 
 
-def _take_labelled(topic: Topic, overridden: Collection[str], result: Split) -> str:
+def _take_labelled(topic: Topic, section: Section, overridden: Collection[str]) -> list[Topic]:
     """Move out the `[ID]` rules that have a scope, an override or a critical risk."""
-    rest, taken = "", None
-    for line, is_code in lines_of(topic.text):
-        found = None if is_code else LABELLED.match(line)
-        if not found and taken and line[:1] in " \t" and line.strip():
-            taken.text += line
-            continue
-        is_critical = "(critical)" in line.lower()
-        has_scope = bool(re.search(r"\bscope:(?!\*\*(/\*)?(\s|$))", line))
-        taken = None
-        if found and (
-            found[1] in overridden or (not topic.is_always and (has_scope or is_critical))
-        ):
+    blocks = list(_blocks(topic.text))
+    prose = "".join(text for identifier, text in blocks if not identifier)
+    has_lead_in = re.search(r":\s*$", prose.replace(section.heading, "", 1), re.MULTILINE)
+    if has_lead_in or any(map(_NEGATING_TITLE.search, topic.titles)):
+        topic.is_always |= any(name and "(critical)" in text.lower() for name, text in blocks)
+        return []
+    taken, topic.text = [], ""
+    for identifier, text in blocks:
+        is_critical, has_scope = "(critical)" in text.lower(), bool(_SCOPE.search(text))
+        stands_apart = not topic.is_always and (has_scope or is_critical)
+        if identifier and (stands_apart or identifier in overridden):
             is_always = topic.is_always or (is_critical and not has_scope)
-            result.topics.append(taken := Topic(topic.titles, line, found[1], is_always))
+            taken.append(Topic(topic.titles, text, identifier, is_always))
         else:
-            rest += line
-    return rest
+            topic.text += text
+    return taken
+
+
+def _blocks(text: str) -> Iterator[tuple[str, str]]:
+    """Each `[ID]` item with all that belongs to it, and the text between them."""
+    identifier, block = "", ""
+    for line, is_code, is_comment in lines_of(text):
+        found = None if is_code or is_comment else LABELLED.match(line)
+        is_wrapped = not block.endswith("\n\n") and not re.match(r"[-*+#]|\d+[.)]", line)
+        if found or (identifier and not (line[0].isspace() or is_code or is_wrapped)):
+            yield identifier, block
+            identifier, block = found[1] if found else "", ""
+        block += line
+    yield identifier, block

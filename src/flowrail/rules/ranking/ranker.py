@@ -15,6 +15,7 @@ from flowrail.rules.rule import Rule
 
 MAX_TEXT = 2_100
 MAX_TERMS = 40
+MAX_RESTATED = 6
 MAX_PICKS = 3
 MAX_RUNNERS_UP = 3
 
@@ -27,6 +28,7 @@ _LIKELIHOOD = {topics.NAME: 0.7, topics.STRONG: 0.85, topics.FILE: 0.6, topics.W
 _FROM_ACTIVITY, _LIKELY = 0.35, 0.6
 # Rarity is judged as if this many other rules stood beside the team's, so that 5 score like 500.
 _IMAGINED_RULES, _SHARE_WITH_COMMON, _SHARE_WITH_RARE = 30, 0.6, 0.03
+_RESTATED = 0.7
 _STEPS = 255
 
 
@@ -56,6 +58,11 @@ class Ranker:
                 self._holders[term].append(number << 8 | int(weight * _STEPS))
             for topic, weight in profile.topics.items():
                 self._by_topic[topic].append((number, _TOPIC_WEIGHT * weight))
+        self._described: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+        for number, rule in enumerate(rules):
+            terms = telling_terms(rule.relevance)
+            for term in terms if 1 < len(terms) <= MAX_RESTATED else ():
+                self._described[term].append((number, 1 / len(terms)))
         self._clues = topics.clues_for(list(self._by_topic))
 
     def rank(
@@ -87,6 +94,8 @@ class Ranker:
         for topic, likelihood in likely.items():
             for number, weight in self._by_topic.get(topic, ()):
                 scores[number] += likelihood * weight
+        for number, share in self._restated(terms).items():
+            scores[number] += CONFIDENT * share**2 / math.sqrt(max(1, len(terms) / 8))
         if triggers:
             hits = Counter(
                 v for phrase in triggers.found_in(text) for v in triggers.meanings[phrase]
@@ -95,6 +104,13 @@ class Ranker:
                 scores[self._by_version[version]] += _TRIGGER_WEIGHT * (1 - 0.4 ** hits[version])
         numbers = heapq.nlargest(limit, range(len(scores)), key=scores.__getitem__)
         return [Match(self._rules[n], scores[n], self._leading_topic(n, likely)) for n in numbers]
+
+    def _restated(self, terms: list[str]) -> dict[int, float]:
+        """A prompt that restates a short description fits, however everyday the words are."""
+        shares: defaultdict[int, float] = defaultdict(float)
+        for number, share in (found for term in terms for found in self._described.get(term, ())):
+            shares[number] += share
+        return {number: share for number, share in shares.items() if share > _RESTATED}
 
     def _leading_topic(self, number: int, likely: dict[str, float]) -> str:
         own = profile_of(self._rules[number]).topics
