@@ -26,6 +26,9 @@ class Transcript(Protocol):
     def injected(self, phrase: str) -> Iterator[str]:
         """Context from hooks that holds the phrase, newest first."""
 
+    def turns(self) -> Iterator[str]:
+        """The ids of the prompts that the conversation still holds, newest first."""
+
     def call_that_started(self, agent_id: str) -> str | None:
         """The id of the tool call behind a subagent."""
 
@@ -91,6 +94,7 @@ class Origin:
     client_pid: int | None
     event_id: str
     """The same for two hooks that carry one event, or empty when the host gives none."""
+    turn_id: str = ""
 
 
 @dataclass(frozen=True)

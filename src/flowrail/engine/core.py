@@ -6,7 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from flowrail.checks.judgement import Judgement
-from flowrail.engine import commands, delivery, forks, relevance, subagents, tools, tree_watch
+from flowrail.engine import (
+    commands,
+    delivery,
+    forks,
+    relevance,
+    rewinds,
+    subagents,
+    tools,
+    tree_watch,
+)
 from flowrail.engine.failures import Failures
 from flowrail.engine.prompts import on_prompt, recall
 from flowrail.engine.scene import Scene
@@ -103,6 +112,7 @@ class Engine:
 
 def _play(scene: Scene, event: Event) -> Reply:
     forks.find_parent(scene)
+    rewinds.forget_undone_turns(scene)
     subagents.confirm_brief(scene)
     scene.standing.keep_alive()
     recall(scene)
@@ -116,10 +126,12 @@ def _play(scene: Scene, event: Event) -> Reply:
         case SessionStarted():
             on_session_started(scene, event)
         case PromptSubmitted():
+            rewinds.note_turn(scene)
             on_prompt(scene, event)
         case CommandTyped(name=name) if name in commands.REPORTS:
             return Reply(report=f"/flow:{name}\n{commands.REPORTS[name](scene, event.arguments)}")
         case CommandTyped():
+            rewinds.note_turn(scene)
             commands.on_command(scene, event)
         case SubagentStarted():
             subagents.on_started(scene, event)

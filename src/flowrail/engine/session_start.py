@@ -16,6 +16,7 @@ from flowrail.workflow.sessions import ensure_ignored
 def on_session_started(scene: Scene, event: SessionStarted) -> None:
     if event.source not in ("resume", "fork"):
         scene.ledger.forget_sent()
+        scene.ledger.turns = {}
     here = [f"{place}/" for place in scene.project.places(".", scene.origin.cwd) if place != "."]
     picks = scene.picks_for(here)
     scene.select({name: pick for name, pick in picks.items() if scene.catalog.rules[name].scope})

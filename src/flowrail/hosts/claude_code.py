@@ -62,6 +62,7 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
         transcript=ClaudeTranscript(text_at(payload, "transcript_path")),
         client_pid=client_pid,
         event_id=unique and fingerprint(f"{name} {unique} {agent.id} {prompt}"),
+        turn_id=text_at(payload, "prompt_id"),
     )
     match name:
         case "PreToolUse":

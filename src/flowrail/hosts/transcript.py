@@ -4,7 +4,7 @@ import json
 import mmap
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,24 +41,39 @@ class ClaudeTranscript:
         return remarks, start + len(whole_lines[0]) + len(whole_lines[1])
 
     def injected(self, phrase: str) -> Iterator[str]:
-        with (
-            suppress(OSError, ValueError),  # It is missing, or still empty.
-            open(self.path, "rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
-        ):
-            end = len(data)
-            while (found := data.rfind(phrase.encode(), 0, end)) >= 0:
-                end = data.rfind(b"\n", 0, found) + 1
-                data.seek(end)
-                match _row(data.readline()):
-                    case {"attachment": {"type": "hook_additional_context", "content": [*texts]}}:
-                        yield from (text for text in texts if phrase in str(text))
+        for row in self._rows_backwards(lambda: phrase):
+            match row:
+                case {"attachment": {"type": "hook_additional_context", "content": [*texts]}}:
+                    yield from (text for text in texts if phrase in str(text))
+
+    def turns(self) -> Iterator[str]:
+        """Rows that were rewound stay in the file, but no later row descends from them."""
+        parent = ""
+        for row in self._rows_backwards(lambda: parent or '"parentUuid"'):
+            if "parentUuid" in row and parent in ("", row.get("uuid")):
+                if turn := row.get("promptId"):
+                    yield str(turn)
+                if not (parent := str(row["parentUuid"] or "")):
+                    return
 
     def call_that_started(self, agent_id: str) -> str | None:
         folder = Path(self.path.removesuffix(".jsonl"), "subagents")
         with suppress(OSError):
             return _row((folder / f"agent-{agent_id}.meta.json").read_bytes()).get("toolUseId")
         return None
+
+    def _rows_backwards(self, phrase: Callable[[], str]) -> Iterator[dict[str, Any]]:
+        """Only rows that hold the phrase are parsed. It may change from one row to the next."""
+        with (
+            suppress(OSError, ValueError),  # It is missing, or still empty.
+            open(self.path, "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
+        ):
+            end = len(data)
+            while (found := data.rfind(phrase().encode(), 0, end)) >= 0:
+                end = data.rfind(b"\n", 0, found) + 1
+                data.seek(end)
+                yield _row(data.readline())
 
 
 def _row(line: bytes) -> dict[str, Any]:

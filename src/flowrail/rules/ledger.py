@@ -22,6 +22,7 @@ class Delivery(TypedDict):
     pieces: list[int]
     waiting: list[list[int]]
     at: float
+    turn: str
 
 
 @dataclass
@@ -39,6 +40,8 @@ class Ledger:
     pointed: list[str] = field(default_factory=list)
     """Rules that it has only been told of."""
     activity: list[str] = field(default_factory=list)
+    turns: dict[str, bool] = field(default_factory=dict)
+    """The prompts' ids, oldest first, and whether each has been found in the transcript."""
 
     def due(self, catalog: Catalog, agent: Agent, phase: Phase) -> list[Rule]:
         """What the agent still needs: always-on rules, then the most specific picks."""
@@ -58,6 +61,7 @@ class Ledger:
     ) -> list[str]:
         """The blocks that fit in `room`. Only they are recorded; the rest stays due."""
         blocks = []
+        turn = next(reversed(self.turns), "")
         for rule in rules:
             # A write that was held back waits for the rest of its rules.
             is_exempt = rule.always or bool(self.refused and rule.name in self.unread)
@@ -76,7 +80,7 @@ class Ledger:
                 blocks.append(text)
                 pieces, waiting = pieces + waiting[0], waiting[1:]
                 self.sent[rule.name] = Delivery(
-                    version=rule.version, pieces=pieces, waiting=waiting, at=now
+                    version=rule.version, pieces=pieces, waiting=waiting, at=now, turn=turn
                 )
                 self.unread.append(rule.name)
         return blocks
@@ -97,6 +101,11 @@ class Ledger:
     def forget_sent(self) -> None:
         self.sent, self.pointed, self.spent = {}, [], 0
         self.mark_read()
+
+    def forget_turns(self, undone: set[str]) -> None:
+        self.sent = {name: sent for name, sent in self.sent.items() if sent["turn"] not in undone}
+        self.turns = {turn: found for turn, found in self.turns.items() if turn not in undone}
+        self.pointed = []
 
     def _delivery(self, rule: Rule) -> Delivery | None:
         delivery = self.sent.get(rule.name)
