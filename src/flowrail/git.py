@@ -1,5 +1,6 @@
 """Questions to git. None of them changes a repository or takes its lock."""
 
+import io
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -48,6 +49,15 @@ class Git:
 
     def names(self, subcommand: str, *arguments: str, lines: Iterable[str] = ()) -> list[str]:
         return self.ask(subcommand, "-z", *arguments, lines=lines).split("\0")[:-1]
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        asked = "".join(f"{blob}\n" for blob in ids).encode()
+        answer, found = io.BytesIO(os.fsencode(self._run(("cat-file", "--batch"), asked))), {}
+        while heading := answer.readline().decode().split():
+            if heading[-1] == "missing":
+                raise FlowError(f"git lacks the object {heading[0]}")
+            found[heading[0]] = answer.read(int(heading[-1]) + 1)[:-1]
+        return found
 
     def commit(self, revision: str) -> str:
         """Empty if there is none."""

@@ -87,7 +87,9 @@ class Case:
         texts = {self._absolute(path): call.content for path in call.writes[:1] if call.content}
         written = {effect.path for effect in self.effects(*WRITING)}
         texts |= {p: t for p, t in self.analysis.contents.items() if p in written and t != UNKNOWN}
-        return [Rewrite(path, call.part or _present(path), text) for path, text in texts.items()]
+        return [
+            Rewrite(path, call.part or present_text(path), text) for path, text in texts.items()
+        ]
 
     def listed(self, paths: PathList, effects: Iterable[Effect]) -> Iterator[tuple[Effect, str]]:
         """Each effect that reaches a listed path, with the first such place."""
@@ -117,7 +119,7 @@ class Case:
         return self.terrain.label(self._absolute(path))
 
 
-def _present(path: str) -> str:
+def present_text(path: str) -> str:
     with suppress(FlowError, OSError):
         return read_text(Path(path), MAX_COMPARED_BYTES)
     return ""

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from flowrail import __version__
-from flowrail.cli import guards, rules, sessions
+from flowrail.cli import checks, guards, rules, sessions
 from flowrail.cli.common import here, show
 from flowrail.engine.cleanup import clean_up
 from flowrail.engine.scaffold import initialize
@@ -19,6 +19,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.add_typer(rules.app, name="rules")
 app.command()(sessions.status)
 app.command()(sessions.focus)
+app.command()(checks.check)
 app.command()(guards.explain)
 app.command()(guards.guards)
 

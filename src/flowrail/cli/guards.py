@@ -9,8 +9,9 @@ import typer
 
 from flowrail.checks.case import Case
 from flowrail.checks.guards import GUARDS
+from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.judgement import judge
-from flowrail.cli.common import JsonOption, here, show
+from flowrail.cli.common import JsonOption, here, show, whole_catalog
 from flowrail.cli.sessions import SessionOption, standing_of
 from flowrail.engine import reports
 from flowrail.events import Script, ToolCall
@@ -40,6 +41,7 @@ def explain(
     script = Script(text.replace("\0", ""), "powershell" if powershell else "sh")
     case = workspace.case(ToolCall("", "Bash", text, script=script), Path.cwd(), entry)
     judgement = judge(case)
+    enforce(judgement, case, whole_catalog(workspace).enforcing)
     decision = judgement.action.name.lower() if judgement.action else "pass"
     steps = _steps(case) if case.is_analysed else {}
     problems = [*workspace.config().problems, *case.policy.problems]

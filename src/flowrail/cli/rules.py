@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from flowrail.cli import upkeep
+from flowrail.cli import checks, upkeep
 from flowrail.cli.common import JsonOption, here, show, whole_catalog
 from flowrail.engine import reports
 from flowrail.engine.explaining import explain_selection
@@ -62,6 +62,7 @@ def explain(
         show(*(columns(table) or ["No rule applies."]))
 
 
+app.command("test")(checks.run_examples)
 app.command()(upkeep.lint)
 app.command("import")(upkeep.import_file)
 app.command()(upkeep.export)

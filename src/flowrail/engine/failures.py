@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flowrail import __version__
+from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.engine.workspace import Workspace
 from flowrail.events import Action, CommandTyped, Event, Reply, ToolRequested
@@ -65,4 +66,8 @@ def _judge(workspace: Workspace, event: ToolRequested, cause: str) -> Judgement:
         return Judgement(
             [replace(v, reason=reason) if v.check == "phase-lock" else v for v in verdicts]
         )
-    return judge(workspace.case(event.call, origin.cwd, entry))
+    case = workspace.case(event.call, origin.cwd, entry)
+    judgement = judge(case)
+    with suppress(Exception):  # The rules may be what failed, and the other verdicts must stand.
+        enforce(judgement, case, workspace.catalog().enforcing)
+    return judgement

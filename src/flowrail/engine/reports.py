@@ -86,6 +86,7 @@ def signals(rule: Rule) -> str:
         "always" if rule.always else ", ".join(rule.patterns),
         "" if rule.always else ", ".join(f'"{keyword}"' for keyword in rule.keywords),
         f"when: {rule.relevance}" if rule.relevance and not rule.always else "",
+        count(len(rule.checks), "check") if rule.checks else "",
         f"under {rule.scope}" if rule.scope else "",
         f"for {', '.join(rule.audience)}" if rule.audience else "",
         f"in {', '.join(rule.phases)}" if rule.phases else "",

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from flowrail.checks.case import Case
+from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.type_safety import check_type_safety
@@ -17,7 +18,7 @@ from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.events import Action, FileEdited, ToolRequested, Verdict
 from flowrail.phase import Phase
-from flowrail.rules.selection import by_keywords
+from flowrail.rules.selection import by_checks, by_keywords
 from flowrail.shell.effects import REMOVING, WRITING, Kind
 from flowrail.workflow.sessions import Entry
 
@@ -37,13 +38,16 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
             return Judgement([forks.UNKNOWN_PARENT])
         case.entry = scene.standing.entry
     judgement = judge(case)
+    goes_on = judgement.action is not Action.DENY and case.is_analysed
+    written = _written_places(case) if goes_on else []
+    picks = scene.picks_for(written)
+    if goes_on:
+        scene.select(by_checks(enforce(judgement, case, scene.catalog.enforcing)))
     for fault in judgement.faults:
         scene.tell_once(fault)
-    if judgement.action is Action.DENY or not case.is_analysed:
+    if not goes_on:
         return judgement
 
-    written = _written_places(case)
-    picks = scene.picks_for(written)
     if call.brief:
         subagents.expect(scene, call.id, call.brief)
     else:
@@ -57,8 +61,11 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     if picks and scene.config.rules_before_write:
         attempt = f"{written} {call.part}"
         if held := hold_for_rules(scene, attempt, picks):
-            return Judgement([held])
-    tree_watch.begin(scene, case)
+            # A check's objection comes with the rules, which saves a second refusal.
+            denials = [verdict for verdict in judgement.verdicts if verdict.action is Action.DENY]
+            return Judgement([*denials, held])
+    if judgement.action is not Action.DENY:
+        tree_watch.begin(scene, case)
     return judgement
 
 

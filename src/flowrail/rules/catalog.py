@@ -32,6 +32,10 @@ class Catalog:
         return [rule for rule in self.rules.values() if not rule.always]
 
     @cached_property
+    def enforcing(self) -> list[Rule]:
+        return [rule for rule in self.rules.values() if rule.checks]
+
+    @cached_property
     def rankable(self) -> list[Rule]:
         return [rule for rule in self.dynamic if rule.relevance]
 

@@ -11,9 +11,13 @@ MAX_CHARACTERS = 10_000
 PATTERN_KEYS = ("patterns", "paths", "globs", "applyto")
 LIST_KEYS = (*PATTERN_KEYS, "keywords", "audience", "phases")
 KEYS = (*LIST_KEYS, "relevance", "description", "alwaysapply")
+NESTED_KEYS = ("checks", "examples")
+CHECK_KEYS = ("pattern", "regex", "command", "path", "files", "language", "action", "message")
 
 _KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
 _ITEM_LINE = re.compile(r"\s*-\s+(.*)")
+_CHECK_LINE = re.compile(rf"(\s*-\s+|\s+)({'|'.join(CHECK_KEYS)})[ \t]*:(?:\s+(.*))?", re.I)
+_BLOCK = re.compile(r"[|>][+-]?")
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
 _QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*(?:#.*)?")
 _LIST_PIECE = re.compile(rf"(?<![^\s,])(?:{_QUOTED})|.")
@@ -31,10 +35,16 @@ class RuleHandler(YAMLHandler):
 
     def load(self, fm: str, **kwargs: object) -> Any:
         repaired, key = [], ""
+        block_indent = None
         for line in fm.split("\n"):
             if entry := _KEY_LINE.fullmatch(line.rstrip()):
-                key = entry[1].lower()
-                line = f"{key}: {_as_yaml(entry[2], is_list=key in LIST_KEYS)}"
+                key, block_indent = entry[1].lower(), None
+                is_inline = key in NESTED_KEYS and entry[2].startswith(("[", "{"))
+                line = f"{key}: {entry[2] if is_inline else _as_yaml(entry[2], key in LIST_KEYS)}"
+            elif key in NESTED_KEYS and line.strip():
+                # The lines of a `|` block are taken as they are.
+                if block_indent is None or len(line) - len(line.lstrip()) <= block_indent:
+                    line, block_indent = _repair_nested(key, line.rstrip())
             elif key in LIST_KEYS and (item := _ITEM_LINE.fullmatch(line.rstrip())):
                 line = f"  - {_quote(_COMMENT.sub('', item[1]))}"
             repaired.append(line)
@@ -79,11 +89,26 @@ def split_list(text: str) -> list[str]:
     return [item.strip() for item in items if item.strip()]
 
 
+def _repair_nested(key: str, line: str) -> tuple[str, int | None]:
+    """A line under `checks` or `examples`, and its depth if it opens a block."""
+    if key == "checks" and (entry := _CHECK_LINE.fullmatch(line)):
+        name, depth = entry[2].lower(), len(entry[1])
+        value = _as_yaml(entry[3] or "", is_list=name in ("files", "path"))
+        line = f"{entry[1]}{name}: {value}"
+    elif (item := _ITEM_LINE.fullmatch(line)) and (key == "examples" or item[1][0] in "*!"):
+        depth = line.index("-")
+        value = item[1] if _BLOCK.fullmatch(item[1]) else _quote(item[1])
+        line = f"{line[:depth]}- {value}"
+    else:
+        return line, None
+    return line, depth if _BLOCK.fullmatch(value) else None
+
+
 def _as_yaml(value: str, is_list: bool) -> str:
     if _QUOTED_VALUE.fullmatch(value):
         return _quote(value)
     bare = _COMMENT.sub("", value).strip()
-    if not bare or re.fullmatch(r"[|>][+-]?", bare):
+    if not bare or _BLOCK.fullmatch(bare):
         return bare
     if not is_list:
         # Plain text may go on in the next line, which quotes would prevent.

@@ -6,6 +6,7 @@ from typing import Any
 from flowrail.errors import FlowError, Problem
 from flowrail.globs import Glob, compile_pattern
 from flowrail.phase import Phase
+from flowrail.rules.check import Check, Example
 from flowrail.rules.outline import title_of
 from flowrail.rules.rule import EVERYONE, MAIN, SUBAGENTS, Rule
 from flowrail.rules.sources import Source
@@ -38,11 +39,12 @@ def parse_rule(
     if is_in_always and not source.is_foreign:
         for key in sorted(header.keys() & {*PATTERN_KEYS, "keywords", "relevance"})[:1]:
             fields.report(key, f"`{key}` has no effect in always/. Use dynamic/.")
+    checks, examples = ((), ()) if source.is_foreign else (fields.checks(name), fields.examples())
     telling = _without_catch_alls(globs)
     if not (always or telling or keywords or relevance):
         if globs or source.is_foreign:
             relevance = shorten(title_of(body.strip()), 200)
-        elif body.strip() and not fields.problems:
+        elif body.strip() and not (checks or fields.problems):
             fields.report("", "Nothing selects this rule. Give it patterns, keywords or relevance.")
     if always and source.scope:
         always, telling = False, tuple(compile_pattern("**"))
@@ -59,6 +61,8 @@ def parse_rule(
         relevance=relevance,
         audience=fields.audience(),
         phases=fields.phases(),
+        checks=checks,
+        examples=examples,
         first_line=text.count("\n", 0, len(text.rstrip()) - len(body.strip())) + 1,
         source=source.name,
         scope=source.scope,
@@ -86,11 +90,12 @@ class _Fields:
 
     def check_keys(self, is_foreign: bool) -> None:
         """Another tool has keys of its own, so there only a near miss is a fault."""
-        from flowrail.rules.header import KEYS
+        from flowrail.rules.header import KEYS, NESTED_KEYS
 
+        keys = KEYS if is_foreign else (*KEYS, *NESTED_KEYS)
         for key in self._header:
-            if key not in (*KEYS, *_FOR_READERS):
-                hint = did_you_mean(key, [_SPELLINGS.get(known, known) for known in KEYS])
+            if key not in (*keys, *_FOR_READERS):
+                hint = did_you_mean(key, [_SPELLINGS.get(known, known) for known in keys])
                 if hint or not is_foreign:
                     self.report(key, f"`{key}` is not a rule key.{hint}")
 
@@ -133,6 +138,26 @@ class _Fields:
                 self._pattern_keys[0], "Negations alone match nothing. Put `**` before them."
             )
         return tuple(globs)
+
+    def checks(self, name: str) -> tuple[Check, ...]:
+        from flowrail.rules.check_parsing import parse_check
+
+        listed, checks = self._header.get("checks") or [], []
+        for number, fields in enumerate(listed if isinstance(listed, list) else [listed], 1):
+            try:
+                checks.append(parse_check(fields, self.patterns, f"This breaks the rule {name}."))
+            except FlowError as error:
+                self.report("checks", f"Check {number} is off. {error}")
+        return tuple(checks)
+
+    def examples(self) -> tuple[Example, ...]:
+        from flowrail.rules.check_parsing import parse_examples
+
+        try:
+            return parse_examples(self._header.get("examples") or {})
+        except FlowError as error:
+            self.report("examples", str(error))
+            return ()
 
     def audience(self) -> tuple[str, ...]:
         """Any other word is an agent's type, so only near misses can be told from those."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from flowrail.events import Agent
 from flowrail.globs import Glob
 from flowrail.phase import Phase
+from flowrail.rules.check import Check, Example
 
 EVERYONE, MAIN, SUBAGENTS = "all", "main", "subagents"
 
@@ -27,6 +28,8 @@ class Rule:
     relevance: str = ""
     audience: tuple[str, ...] = ()
     phases: tuple[Phase, ...] = ()
+    checks: tuple[Check, ...] = ()
+    examples: tuple[Example, ...] = ()
     first_line: int = field(default=1, compare=False)
     """Of the body, in its file."""
     source: str = "project"

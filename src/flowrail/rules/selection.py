@@ -6,12 +6,13 @@ from typing import TypedDict
 
 from flowrail.globs import best_match
 from flowrail.rules.catalog import Catalog
+from flowrail.rules.rule import Rule
 
 MAX_NAMED_PATHS = 100
 
 _PATH_LIKE = re.compile(r"[\w\]]/|\w\.[A-Za-z]\w*$")
-# When not everything fits, a path beats a keyword, which beats a guess.
-_PATTERN, _KEYWORD, _RELEVANCE = 3000, 2000, 1000
+# When not everything fits, a broken rule comes first, then a path, a keyword and a guess.
+_CHECK, _PATTERN, _KEYWORD, _RELEVANCE = 4000, 3000, 2000, 1000
 
 
 class Pick(TypedDict):
@@ -47,6 +48,10 @@ def by_keywords(catalog: Catalog, text: str) -> Selection:
         pick = Pick(specificity=_KEYWORD + len(keyword), why=f'keyword "{keyword}"')
         merge(selection, {rule.name: pick for rule in catalog.by_keyword[keyword]})
     return selection
+
+
+def by_checks(broken: Iterable[Rule]) -> Selection:
+    return {rule.name: Pick(specificity=_CHECK, why="its check fired") for rule in broken}
 
 
 def by_model(names: Iterable[str]) -> Selection:

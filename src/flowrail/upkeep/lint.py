@@ -46,7 +46,7 @@ def _signal_faults(rule: Rule, inventory: Inventory, config: Config) -> Iterator
     if dead:
         listed = ", ".join(f"`{pattern}`" for pattern in dead)
         yield Finding(rule.path, 1, "dead-glob", f"No file matches {listed}.")
-    if not (has_path or rule.keywords or is_judged) and (patterns or rule.relevance):
+    if not (has_path or rule.keywords or rule.checks or is_judged) and (patterns or rule.relevance):
         cause = "both relevance tiers are off" if rule.relevance else "it has no other signal"
         yield Finding(rule.path, 1, "never-fires", f"Nothing here can select it: {cause}.")
 

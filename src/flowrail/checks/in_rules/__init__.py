@@ -1,0 +1,1 @@
+"""The checks that a team writes in its rules."""

@@ -1,0 +1,106 @@
+"""The rules' checks on a tool call, before it runs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby, islice
+
+from flowrail.checks.case import Case, Rewrite, present_text, quoted
+from flowrail.checks.in_rules.code import Change, TooSlowError, Violation, checks_on
+from flowrail.checks.in_rules.commands import is_named_by
+from flowrail.checks.judgement import Judgement
+from flowrail.errors import FlowError
+from flowrail.events import Action, Verdict
+from flowrail.rules.check import Check, Subject
+from flowrail.rules.rule import Rule
+from flowrail.shell.effects import UNKNOWN, WRITING
+from flowrail.text import first_few
+
+MAX_LISTED = 10
+MAX_PLACES = 5_000
+
+
+def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Rule]:
+    """Add the checks' verdicts to the judgement, and return the rules that were broken."""
+    if not (rules and case.is_analysed):
+        return []
+    found = [*_in_commands(case, rules), *_in_paths(judgement, case, rules)]
+    for rewrite in case.rewrites:
+        found += _in_code(judgement, case, rules, rewrite)
+    for (rule, check), alike in groupby(found, key=lambda violation: violation[:2]):
+        listed = first_few(list(dict.fromkeys(map(str, alike))), MAX_LISTED)
+        reason = "\n".join([f"{check.message} (see {rule.path})", *listed])
+        judgement.verdicts.append(Verdict(rule.label, check.action, reason))
+    return [violation.rule for violation in found]
+
+
+def _in_commands(case: Case, rules: Sequence[Rule]) -> Iterator[Violation]:
+    for rule in rules:
+        for check in (check for check in rule.checks if check.subject is Subject.COMMAND):
+            for command in case.analysis.commands:
+                if is_named_by(command, check.expression) and (
+                    not rule.scope or f"{case.terrain.place(command.cwd)}/".startswith(rule.scope)
+                ):
+                    yield Violation(rule, check, quoted(command))
+
+
+def _in_paths(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> Iterator[Violation]:
+    rules = [rule for rule in rules if any(c.subject is Subject.PATH for c in rule.checks)]
+    places = (place for effect in case.effects(*WRITING) for place in case.reach(effect))
+    try:
+        for place in islice(places, MAX_PLACES) if rules else ():
+            for rule, check in checks_on(rules, place):
+                if check.subject is Subject.PATH:
+                    yield Violation(rule, check, place)
+    except FlowError as error:
+        judgement.faults.append(f"the rules' path checks could not run: {error}.")
+
+
+def _in_code(
+    judgement: Judgement, case: Case, rules: Sequence[Rule], rewrite: Rewrite
+) -> list[Violation]:
+    place = case.terrain.place(rewrite.path)
+    pairs = (
+        [p for p in checks_on(rules, place) if p[1].subject is not Subject.PATH] if place else []
+    )
+    if not (place and pairs):
+        return []
+    try:
+        change = Change(place, *_whole_texts(case, rewrite))
+    except FlowError as error:
+        judgement.faults.append(f"the rules' checks were skipped: {error}.")
+        return []
+    found: list[Violation] = []
+    exemptions: dict[Rule, list[Violation]] = {}
+    for rule, check in pairs:
+        try:
+            found += change.violations(rule, check)
+        except TooSlowError as error:
+            _note_time_out(judgement, rule, check, f"could not judge {place}: {error}.")
+        if added := change.exemptions(rule, check):
+            exemptions[rule] = added
+    with suppress(FlowError):
+        if (found or exemptions) and case.terrain.ignored([rewrite.path]):
+            return []
+    for rule, added in exemptions.items():
+        listed = first_few(list(map(str, added)), MAX_LISTED)
+        reason = "\n".join(["this exempts code from the rule, which is the user's call.", *listed])
+        judgement.verdicts.append(Verdict(rule.label, Action.ASK, reason))
+    return found
+
+
+def _note_time_out(judgement: Judgement, rule: Rule, check: Check, what: str) -> None:
+    judgement.faults.append(f"a check in {rule.path} {what}")
+    if check.action is not Action.WARN:
+        judgement.verdicts.append(Verdict(rule.label, Action.ASK, f"its check {what}"))
+
+
+def _whole_texts(case: Case, rewrite: Rewrite) -> tuple[str, str]:
+    """A fragment may lie inside a comment or a string, so it is put in its place first."""
+    path, before, after = rewrite
+    if path.lower().endswith(".ipynb"):
+        return before, after
+    if case.call.part and before in (present := present_text(path).replace("\r\n", "\n")):
+        return present, present.replace(before, after)
+    if after.startswith(f"{UNKNOWN}\n"):  # It is appended.
+        return before, before + after.removeprefix(f"{UNKNOWN}\n")
+    return before, after

@@ -1,0 +1,133 @@
+"""`flowrail check` and `flowrail rules test`."""
+
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from flowrail.checks.in_rules.code import checks_on
+from flowrail.checks.terrain import Terrain
+from flowrail.cli.common import here, show, whole_catalog
+from flowrail.engine.workspace import Workspace
+from flowrail.errors import FlowError
+from flowrail.events import Action
+from flowrail.git import Git
+from flowrail.rules.catalog import Catalog
+from flowrail.rules.rule import Rule
+from flowrail.text import count, did_you_mean, printable
+from flowrail.upkeep import revisions
+from flowrail.upkeep.violations import Survey, as_sarif, described, survey
+
+BROKEN, NOT_JUDGED = 1, 2
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    SARIF = "sarif"
+
+
+def check(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(exists=True, help="Files or folders. All by default.")
+    ] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Judge what is staged.")] = False,
+    base: Annotated[str | None, typer.Option(help="Judge what was added since this ref.")] = None,
+    rule: Annotated[list[str] | None, typer.Option(help="Run only this rule's checks.")] = None,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TEXT,
+) -> None:
+    """Run the rules' checks on files. Exits 1 on a deny, and 2 if a check could not run."""
+    if sum([bool(paths), staged, base is not None]) > 1:
+        raise typer.BadParameter("Give only one of PATHS, --staged and --base.")
+    workspace = here()
+    catalog = whole_catalog(workspace)
+    try:
+        rules = _chosen(catalog, rule or [])
+        found = _revisions(workspace, rules, paths or [], staged, base)
+        result = survey(rules, found, is_diff=staged or base is not None)
+    except (FlowError, OSError) as error:
+        print(f"flowrail: {printable(str(error))}", file=sys.stderr)
+        raise typer.Exit(NOT_JUDGED) from None
+    if output is Format.TEXT:
+        _show_survey(result)
+    elif output is Format.JSON:
+        print(json.dumps(list(map(described, result.violations)), indent=2))
+    else:
+        folders = workspace.project.root.relative_to(workspace.project.checkout).parts
+        print(json.dumps(as_sarif(result.violations, "".join(f"{f}/" for f in folders)), indent=2))
+    faults = [*_faults(catalog), *result.faults]
+    for line in *result.skipped, *faults:
+        print(printable(line), file=sys.stderr)
+    is_broken = any(violation.check.action is Action.DENY for violation in result.violations)
+    raise typer.Exit(BROKEN if is_broken else NOT_JUDGED * bool(faults))
+
+
+def run_examples(
+    names: Annotated[list[str] | None, typer.Argument(help="Rules. All by default.")] = None,
+) -> None:
+    """Run each rule's examples against its checks. Exits 1 if one fails."""
+    from flowrail.checks.in_rules.examples import failures_of
+
+    workspace = here()
+    catalog, root = whole_catalog(workspace), str(workspace.project.root)
+    failures = _faults(catalog)
+    for fault in failures:
+        show(fault)
+    rules = _chosen(catalog, names or [])
+    for rule in rules:
+        own = list(failures_of(rule, workspace.policy(), root))
+        outcome = "FAILED" if own else "passed" if rule.examples else "untested"
+        show(f"{outcome:8}  {rule.name} ({count(len(rule.examples), 'example')})")
+        for failure in own:
+            show(f"          {failure}")
+        failures += own
+    if not rules:
+        show("No rule has checks.")
+    raise typer.Exit(bool(failures))
+
+
+def _chosen(catalog: Catalog, names: Sequence[str]) -> list[Rule]:
+    known = {rule.name: rule for rule in catalog.enforcing}
+    for name in names:
+        if name not in known:
+            raise FlowError(f"No rule with checks is named `{name}`.{did_you_mean(name, known)}")
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
+def _faults(catalog: Catalog) -> list[str]:
+    """A fault in one of Flow's own rules may have switched a check off."""
+    return [str(problem) for problem in catalog.problems if ".flow/" in problem.path]
+
+
+def _revisions(
+    workspace: Workspace, rules: list[Rule], paths: list[Path], staged: bool, base: str | None
+) -> Iterable[revisions.Revision]:
+    root, is_wanted = workspace.project.root, partial(checks_on, rules)
+    if staged:
+        return revisions.staged(Git(str(root)), is_wanted)
+    if base is not None:
+        return revisions.since(Git(str(root)), base, is_wanted)
+    terrain = Terrain(workspace.project, workspace.state)
+    places: list[str] = []
+    for path in map(os.path.realpath, paths or [root]):
+        if not Path(path).is_relative_to(root):
+            raise FlowError(f"{path} is outside the project.")
+        files = terrain.files(path, False) if os.path.isdir(path) else [path]
+        places += (os.path.relpath(file, root).replace(os.sep, "/") for file in files)
+    return revisions.whole_files(root, list(dict.fromkeys(places)), is_wanted)
+
+
+def _show_survey(result: Survey) -> None:
+    for found in result.violations:
+        action = found.check.action.name.lower()
+        show(str(found), f"  {action} [{found.rule.name}] {found.check.message}")
+    actions = Counter(found.check.action for found in result.violations)
+    totals = ", ".join(f"{actions[a]} {a.name.lower()}" for a in sorted(actions, reverse=True))
+    show(f"{count(result.files, 'file')} checked: {totals or 'nothing found'}.")

@@ -1,0 +1,83 @@
+"""The rules' checks over a repository's files, and their results for other programs."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import quote
+
+from flowrail import __version__
+from flowrail.checks.in_rules.code import Change, TooSlowError, Violation, checks_on
+from flowrail.errors import FlowError
+from flowrail.events import Action
+from flowrail.rules.check import Subject
+from flowrail.rules.rule import Rule
+from flowrail.upkeep.revisions import Revision
+
+_SARIF_LEVELS = {Action.WARN: "warning", Action.ASK: "warning", Action.DENY: "error"}
+
+
+@dataclass
+class Survey:
+    files: int = 0
+    violations: list[Violation] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def survey(rules: Sequence[Rule], revisions: Iterable[Revision], is_diff: bool) -> Survey:
+    """A `path` check is about changing a file, so it applies to a diff alone."""
+    result = Survey()
+    for revision in revisions:
+        result.files += 1
+        place, pairs = revision.place, checks_on(rules, revision.place)
+        on_code = [pair for pair in pairs if pair[1].subject is not Subject.PATH]
+        if is_diff:
+            result.violations += [Violation(*p, place) for p in pairs if p not in on_code]
+        try:
+            change = Change(*revision) if on_code else None
+        except FlowError as error:
+            result.skipped.append(f"{error}, and was skipped.")
+            continue
+        for rule, check in on_code:
+            try:
+                result.violations += change.violations(rule, check) if change else []
+            except TooSlowError as error:
+                result.faults.append(f"A check in {rule.path} could not judge {place}: {error}.")
+    result.violations.sort(key=lambda violation: (violation.place, violation.line))
+    return result
+
+
+def described(violation: Violation) -> dict[str, Any]:
+    return {
+        "rule": violation.rule.name,
+        "action": violation.check.action.name.lower(),
+        "message": violation.check.message,
+        "path": violation.place,
+        "line": violation.line or None,
+        "text": violation.text,
+    }
+
+
+def as_sarif(violations: Sequence[Violation], prefix: str) -> dict[str, Any]:
+    """`prefix` leads from the top of the repository to the project."""
+    rules = [
+        {"id": rule.name, "help": {"text": rule.body}}
+        for rule in dict.fromkeys(violation.rule for violation in violations)
+    ]
+    results = [_sarif_result(violation, prefix) for violation in violations]
+    driver = {"name": "flowrail", "version": __version__, "rules": rules}
+    return {"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
+
+
+def _sarif_result(violation: Violation, prefix: str) -> dict[str, Any]:
+    location = {
+        "artifactLocation": {"uri": quote(prefix + violation.place, errors="surrogateescape")},
+        "region": {"startLine": violation.line or 1},
+    }
+    return {
+        "ruleId": violation.rule.name,
+        "level": _SARIF_LEVELS[violation.check.action],
+        # In SARIF a single brace starts a placeholder.
+        "message": {"text": violation.check.message.replace("{", "{{").replace("}", "}}")},
+        "locations": [{"physicalLocation": location}],
+    }

@@ -1,0 +1,38 @@
+from rig.model import SIDE, tool
+from tests.support import dynamic_rules
+
+CORE_ONLY = """checks:
+  - pattern: $X as any
+    files: ["core/**/*.{ts,tsx}", "!**/*.stories.tsx"]
+    action: deny
+    message: Narrow the type instead.
+  - command: npm install
+    action: deny
+    message: We use pnpm."""
+
+
+def test_a_check_stops_the_mistake_and_brings_its_rule(client, model, repo, write):
+    repo.rule("strict", CORE_ONLY)
+    model.will(write("core/a.ts", "x as any"), tool("Bash", command="false && npm install"))
+    client.say("go")
+    assert "Narrow the type instead." in model.received()[1].news
+    assert "We use pnpm." in model.last.news
+    assert dynamic_rules(model.last.text) == ["strict"]
+    assert not (repo / "core/a.ts").exists()
+
+
+def test_a_check_leaves_other_files_alone_and_calls_no_model(client, model, repo, write):
+    repo.rule("strict", CORE_ONLY)
+    model.will(write("site/Hero.tsx", "x as any") & write("core/A.stories.tsx", "x as any"))
+    client.say("go")
+    assert (repo / "site/Hero.tsx").exists()
+    assert (repo / "core/A.stories.tsx").exists()
+    assert (dynamic_rules(model.last.text), model.received(SIDE)) == ([], [])
+
+
+def test_an_exemption_by_the_agent_waits_for_the_user(client, model, repo, write):
+    repo.rule("strict", CORE_ONLY)
+    model.will(write("core/a.ts", "x as any // flow-ignore strict: no types"))
+    client.say("go")
+    assert "this exempts code from the rule" in model.last.news
+    assert not (repo / "core/a.ts").exists()
