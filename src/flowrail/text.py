@@ -26,9 +26,9 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def first_few(lines: Sequence[str], limit: int) -> list[str]:
-    rest = len(lines) - limit
-    return [*lines[:limit], f"and {rest} more"] if rest > 0 else list(lines)
+def first_few(lines: Sequence[object], limit: int) -> list[str]:
+    shown, rest = list(map(str, lines[:limit])), len(lines) - limit
+    return [*shown, f"and {rest} more"] if rest > 0 else shown
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

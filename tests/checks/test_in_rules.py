@@ -82,6 +82,21 @@ def test_an_exemption_that_is_there_holds_until_it_is_removed(talk, repo):
     assert talk.write("a.ts", "x as any\n").denied
 
 
+@pytest.mark.parametrize(
+    ("pattern", "name", "content"),
+    [
+        ("panic($$$)", "a.go", "package a\nfunc f() { panic(1) }"),
+        ("$X.unwrap()", "a.rs", "fn f() { g().unwrap(); }"),
+        ("System.out.println($$$)", "A.java", "class A { void f() { System.out.println(1); } }"),
+        ("var_dump($$$)", "a.php", "<?php var_dump($a);"),
+        ("binding.pry", "a.rb", "def f\n  binding.pry\nend"),
+    ],
+)
+def test_patterns_in_other_languages(repo, pattern, name, content):
+    repo.rule("r", f"checks:\n  - pattern: {pattern}\n    files: {name}\n    action: deny")
+    assert Conversation(repo).write(name, content).checks == ["r"]
+
+
 def test_a_check_warns_by_default_and_takes_its_rules_patterns(repo):
     repo.rule("todo", "patterns: src/**\nchecks:\n- regex: ^\\s*TODO\\b")
     talk = Conversation(repo)
@@ -129,7 +144,7 @@ def test_a_packages_checks_stay_in_its_folder(repo):
 
 
 def test_a_regex_that_runs_away_is_stopped_and_put_to_the_user(repo, monkeypatch):
-    monkeypatch.setattr(code, "REGEX_SECONDS", 0.05)
+    monkeypatch.setattr(code, "MAX_SECONDS", 0.05)
     repo.rule("slow", "checks:\n  - regex: (a|aa)+$\n    action: deny")
     said = Conversation(repo).write("a.txt", "a" * 200 + "!")
     assert said.decision == "ask"

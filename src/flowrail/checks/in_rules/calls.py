@@ -27,10 +27,13 @@ def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Rul
     for rewrite in case.rewrites:
         found += _in_code(judgement, case, rules, rewrite)
     for (rule, check), alike in groupby(found, key=lambda violation: violation[:2]):
-        listed = first_few(list(dict.fromkeys(map(str, alike))), MAX_LISTED)
-        reason = "\n".join([f"{check.message} (see {rule.path})", *listed])
+        reason = f"{check.message} (see {rule.path})\n{_listed(list(alike))}"
         judgement.verdicts.append(Verdict(rule.label, check.action, reason))
     return [violation.rule for violation in found]
+
+
+def _listed(violations: Sequence[Violation]) -> str:
+    return "\n".join(dict.fromkeys(first_few(violations, MAX_LISTED)))
 
 
 def _in_commands(case: Case, rules: Sequence[Rule]) -> Iterator[Violation]:
@@ -82,8 +85,7 @@ def _in_code(
         if (found or exemptions) and case.terrain.ignored([rewrite.path]):
             return []
     for rule, added in exemptions.items():
-        listed = first_few(list(map(str, added)), MAX_LISTED)
-        reason = "\n".join(["this exempts code from the rule, which is the user's call.", *listed])
+        reason = f"this exempts code from the rule, which is the user's call.\n{_listed(added)}"
         judgement.verdicts.append(Verdict(rule.label, Action.ASK, reason))
     return found
 

@@ -7,7 +7,7 @@ import time
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 MAX_CHARACTERS = 1_000_000
-REGEX_SECONDS = 2
+MAX_SECONDS = 2
 EXEMPTION = "flow-ignore"
 
 _EXEMPTION = re.compile(rf"{EXEMPTION}[ \t]+([^\s:]{{1,200}}):[ \t]*\w")
+_LITERAL_WORD = re.compile(r"(?<![$\w])[A-Za-z]\w*", re.ASCII)
 _OWN_FILE = re.compile(r"(^|/)\.flow/")
 
 
@@ -46,7 +47,11 @@ class Violation(NamedTuple):
     place: str
     line: int = 0
     """From 1. It is 0 for a whole file or a command."""
-    text: str = ""
+    source_line: str = ""
+
+    @property
+    def text(self) -> str:
+        return excerpt(self.source_line.strip(), 120)
 
     def __str__(self) -> str:
         where = f"{self.place}:{self.line}" if self.line else self.place
@@ -59,7 +64,6 @@ class Source:
 
     text: str
     grammar: str = ""
-    deadline: float = field(default_factory=lambda: time.monotonic() + REGEX_SECONDS)
 
     def __post_init__(self) -> None:
         whole_characters = self.text.encode(errors="replace").decode()
@@ -77,11 +81,14 @@ class Source:
 
     def matches(self, rule: Rule, check: Check) -> list[Match]:
         search = self._by_pattern if check.subject is Subject.PATTERN else self._by_regex
-        return [
-            Match(line, " ".join(text.lstrip().partition("\n")[0].split()))
-            for line, text in search(check.expression)
-            if not self._is_exempt(rule, line)
-        ]
+        try:
+            return [
+                Match(line, " ".join(text.lstrip()[:300].partition("\n")[0].split()))
+                for line, text in search(check.expression)
+                if not self._is_exempt(rule, line)
+            ]
+        except TimeoutError:
+            raise TooSlowError(f"its {check.subject} took over {MAX_SECONDS} s") from None
 
     def _is_exempt(self, rule: Rule, line: int) -> bool:
         if rule.label in self.exemptions.get(line, ()):
@@ -100,21 +107,27 @@ class Source:
     def _line_ends(self) -> list[int]:
         return list(accumulate(len(line) + 1 for line in self.lines))
 
+    @cached_property
+    def _lower_case(self) -> str:
+        return self.text.lower()
+
     def _by_pattern(self, pattern: str) -> Iterator[tuple[int, str]]:
-        for node in self._tree.find_all(pattern=pattern):
+        # Most files lack a word that the pattern needs, and are never parsed.
+        if not all(word.lower() in self._lower_case for word in _LITERAL_WORD.findall(pattern)):
+            return
+        tree, deadline = self._tree, time.monotonic() + MAX_SECONDS
+        for node in tree.find_all(pattern=pattern):
+            if time.monotonic() > deadline:  # On a very long line, each position is slow to get.
+                raise TimeoutError
             yield node.range().start.line, node.text()
 
     def _by_regex(self, expression: str) -> Iterator[tuple[int, str]]:
         import regex
 
-        seconds = max(0.01, self.deadline - time.monotonic())
-        try:
-            for found in regex.finditer(expression, self.text, regex.MULTILINE, timeout=seconds):
-                # `^\s*` also takes the blank lines above.
-                start = found.end() - len(found[0].lstrip() or found[0])
-                yield bisect_right(self._line_ends, start), found[0]
-        except TimeoutError:
-            raise TooSlowError(f"its regex took over {REGEX_SECONDS} s") from None
+        for found in regex.finditer(expression, self.text, regex.MULTILINE, timeout=MAX_SECONDS):
+            # `^\s*` also takes the blank lines above.
+            start = found.end() - len(found[0].lstrip() or found[0])
+            yield bisect_right(self._line_ends, start), found[0]
 
 
 def checks_on(rules: Iterable[Rule], place: str) -> list[tuple[Rule, Check]]:
@@ -166,5 +179,4 @@ class Change:
         return Counter(self._after.lines) - Counter(self._before.lines)
 
     def _violation(self, rule: Rule, check: Check, line: int) -> Violation:
-        text = excerpt(self._after.lines[line].strip(), 120)
-        return Violation(rule, check, self._place, line + 1, text)
+        return Violation(rule, check, self._place, line + 1, self._after.lines[line])
