@@ -76,6 +76,24 @@ def test_an_exemption_needs_a_reason_and_the_user(talk, content, decision):
     assert talk.write("a.ts", content).decision == decision
 
 
+def test_without_the_resident_engine_a_commands_write_is_told_at_the_next_call(talk, repo):
+    talk = Conversation(repo, resident=False)
+    talk.bash("cp vendor.txt a.ts")
+    assert talk.bash("ls").notice == ""
+    repo.write("a.ts", "x as any // flow-ignore no-any: vendored\ny as any")
+    notice = talk.bash("ls").notice
+    assert "a.ts:2: y as any" in notice
+    assert "exempts code" in notice
+    assert talk.prompt("next").notice == ""
+
+
+def test_a_renamed_file_adds_nothing(talk, repo):
+    repo.write("a.ts", "x as any")
+    talk.bash("mv a.ts b.ts")
+    (repo / "a.ts").rename(repo / "b.ts")
+    assert talk.end_batch().notice == ""
+
+
 def test_an_exemption_that_is_there_holds_until_it_is_removed(talk, repo):
     repo.write("a.ts", "// flow-ignore no-any: vendor\nx as any\n")
     assert edit(talk, "a.ts", "x as", "y as").decision == "pass"

@@ -36,3 +36,13 @@ def test_an_exemption_by_the_agent_waits_for_the_user(client, model, repo, write
     client.say("go")
     assert "this exempts code from the rule" in model.last.news
     assert not (repo / "core/a.ts").exists()
+
+
+def test_what_a_command_wrote_is_checked_afterwards(client, model, repo):
+    repo.rule("strict", CORE_ONLY)
+    repo.write("core/a.ts", "old as any\nx as string\n")
+    model.will(tool("Bash", command="sed -i s/string/any/ core/*.ts"), tool("Bash", command="ls"))
+    turn = client.say("go")
+    assert model.last.text.count("core/a.ts:2: x as any") == 1
+    assert "core/a.ts:1" not in model.last.text
+    assert "already written" in "".join(turn.notices)

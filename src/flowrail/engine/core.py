@@ -12,6 +12,7 @@ from flowrail.engine import (
     forks,
     relevance,
     rewinds,
+    shell_writes,
     subagents,
     tools,
     tree_watch,
@@ -117,7 +118,7 @@ def _play(scene: Scene, event: Event) -> Reply:
     scene.standing.keep_alive()
     recall(scene)
     judgement = Judgement()
-    _compare_tree(scene, event)
+    _look_back(scene, event)
     match event:
         case ToolRequested():
             judgement = tools.on_tool_requested(scene, event)
@@ -148,13 +149,12 @@ def _play(scene: Scene, event: Event) -> Reply:
     return Reply(context, "\n".join(scene.notices), refusal, question)
 
 
-def _compare_tree(scene: Scene, event: Event) -> None:
-    if isinstance(event, BatchFinished):
-        tree_watch.report(scene, has_ended=True)
-    elif isinstance(event, ToolRequested) and not scene.resident:
-        # Without the resident engine nothing reports a batch's end.
-        tree_watch.report(scene, has_ended=False)
-    elif isinstance(event, PromptSubmitted | CommandTyped):
-        is_report = isinstance(event, CommandTyped) and event.name in commands.REPORTS
-        if not is_report:
-            tree_watch.report(scene, has_ended=True, is_last=True)
+def _look_back(scene: Scene, event: Event) -> None:
+    """At what earlier commands did to the files."""
+    is_report = isinstance(event, CommandTyped) and event.name in commands.REPORTS
+    is_last = isinstance(event, PromptSubmitted | CommandTyped) and not is_report
+    has_ended = is_last or isinstance(event, BatchFinished)
+    # Without the resident engine nothing reports a batch's end.
+    if has_ended or (isinstance(event, ToolRequested) and not scene.resident):
+        tree_watch.report(scene, has_ended, is_last)
+        shell_writes.report(scene, has_ended)

@@ -49,6 +49,14 @@ class AgentRecord(Ledger):
     brief_unconfirmed: bool = False
     reviewed: bool = False
     is_watching: bool = False
+    has_shell_writes: bool = False
+
+
+@dataclass
+class ShellWrites:
+    """Files as they were before a command wrote them, until its batch ends."""
+
+    texts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -72,6 +80,9 @@ class SessionRecords(Records):
 
     def agent(self, agent_id: str = "") -> AgentRecord:
         return self.get(AgentRecord, SUBAGENT_PREFIX + file_name(agent_id) if agent_id else "main")
+
+    def shell_writes(self, agent_id: str) -> ShellWrites:
+        return self.get(ShellWrites, f"{SUBAGENT_PREFIX}{file_name(agent_id or 'main')}.writes")
 
     def watch(self, agent_id: str) -> TreeWatch:
         return self.get(TreeWatch, f"{SUBAGENT_PREFIX}{file_name(agent_id or 'main')}.tree")

@@ -11,7 +11,7 @@ from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.type_safety import check_type_safety
-from flowrail.engine import forks, ranking, relevance, subagents, tree_watch
+from flowrail.engine import forks, ranking, relevance, shell_writes, subagents, tree_watch
 from flowrail.engine.delivery import hold_for_rules
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
@@ -66,6 +66,7 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
             return Judgement([*denials, held])
     if judgement.action is not Action.DENY:
         tree_watch.begin(scene, case)
+        shell_writes.begin(scene, case, written)
     return judgement
 
 

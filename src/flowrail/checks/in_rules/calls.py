@@ -1,11 +1,11 @@
-"""The rules' checks on a tool call, before it runs."""
+"""The rules' checks on a tool call."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
 
 from flowrail.checks.case import Case, Rewrite, present_text, quoted
-from flowrail.checks.in_rules.code import Change, TooSlowError, Violation, checks_on
+from flowrail.checks.in_rules.code import Change, TooSlowError, Violation, checks_on, code_checks_on
 from flowrail.checks.in_rules.commands import is_named_by
 from flowrail.checks.judgement import Judgement
 from flowrail.errors import FlowError
@@ -25,11 +25,39 @@ def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Rul
         return []
     found = [*_in_commands(case, rules), *_in_paths(judgement, case, rules)]
     for rewrite in case.rewrites:
-        found += _in_code(judgement, case, rules, rewrite)
-    for (rule, check), alike in groupby(found, key=lambda violation: violation[:2]):
-        reason = f"{check.message} (see {rule.path})\n{_listed(list(alike))}"
-        judgement.verdicts.append(Verdict(rule.label, check.action, reason))
+        found += _in_rewrite(judgement, case, rules, rewrite)
+    judgement.verdicts += objections(found)
     return [violation.rule for violation in found]
+
+
+def objections(violations: Sequence[Violation]) -> Iterator[Verdict]:
+    for (rule, check), alike in groupby(violations, key=lambda violation: violation[:2]):
+        reason = f"{check.message} (see {rule.path})\n{_listed(list(alike))}"
+        yield Verdict(rule.label, check.action, reason)
+
+
+def in_change(
+    judgement: Judgement, rules: Sequence[Rule], place: str, before: str, after: str
+) -> list[Violation]:
+    """Exemptions, and checks that could not run, go straight into the judgement."""
+    try:
+        change = Change(place, before, after)
+    except FlowError as error:
+        judgement.faults.append(f"the rules' checks were skipped: {error}.")
+        return []
+    found: list[Violation] = []
+    exemptions: dict[Rule, list[Violation]] = {}
+    for rule, check in code_checks_on(rules, place):
+        try:
+            found += change.violations(rule, check)
+        except TooSlowError as error:
+            _note_time_out(judgement, rule, check, f"could not judge {place}: {error}.")
+        if added := change.exemptions(rule, check):
+            exemptions[rule] = added
+    for rule, added in exemptions.items():
+        reason = f"this exempts code from the rule, which is the user's call.\n{_listed(added)}"
+        judgement.verdicts.append(Verdict(rule.label, Action.ASK, reason))
+    return found
 
 
 def _listed(violations: Sequence[Violation]) -> str:
@@ -58,35 +86,19 @@ def _in_paths(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> Iterat
         judgement.faults.append(f"the rules' path checks could not run: {error}.")
 
 
-def _in_code(
+def _in_rewrite(
     judgement: Judgement, case: Case, rules: Sequence[Rule], rewrite: Rewrite
 ) -> list[Violation]:
-    place = case.terrain.place(rewrite.path)
-    pairs = (
-        [p for p in checks_on(rules, place) if p[1].subject is not Subject.PATH] if place else []
-    )
-    if not (place and pairs):
+    place, own = case.terrain.place(rewrite.path), Judgement()
+    if not (place and code_checks_on(rules, place)):
         return []
-    try:
-        change = Change(place, *_whole_texts(case, rewrite))
-    except FlowError as error:
-        judgement.faults.append(f"the rules' checks were skipped: {error}.")
-        return []
-    found: list[Violation] = []
-    exemptions: dict[Rule, list[Violation]] = {}
-    for rule, check in pairs:
-        try:
-            found += change.violations(rule, check)
-        except TooSlowError as error:
-            _note_time_out(judgement, rule, check, f"could not judge {place}: {error}.")
-        if added := change.exemptions(rule, check):
-            exemptions[rule] = added
+    found = in_change(own, rules, place, *_whole_texts(case, rewrite))
+    # Asking git costs more than the checks, so it comes last.
     with suppress(FlowError):
-        if (found or exemptions) and case.terrain.ignored([rewrite.path]):
+        if (found or own != Judgement()) and case.terrain.ignored([rewrite.path]):
             return []
-    for rule, added in exemptions.items():
-        reason = f"this exempts code from the rule, which is the user's call.\n{_listed(added)}"
-        judgement.verdicts.append(Verdict(rule.label, Action.ASK, reason))
+    judgement.verdicts += own.verdicts
+    judgement.faults += own.faults
     return found
 
 

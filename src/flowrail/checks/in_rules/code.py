@@ -145,6 +145,10 @@ def checks_on(rules: Iterable[Rule], place: str) -> list[tuple[Rule, Check]]:
     ]
 
 
+def code_checks_on(rules: Iterable[Rule], place: str) -> list[tuple[Rule, Check]]:
+    return [pair for pair in checks_on(rules, place) if pair[1].subject is not Subject.PATH]
+
+
 class Change:
     def __init__(self, place: str, before: str, after: str) -> None:
         if max(len(before), len(after)) > MAX_CHARACTERS:
