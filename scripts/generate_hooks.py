@@ -48,6 +48,7 @@ def hooks() -> dict[str, Any]:
         "PreToolUse": [group(engine(*TOOL), backstop("PreToolUse"))],
         "PostToolUse": [group(engine(*TOOL, "tool_response"), matcher=EDITS)],
         "PostToolBatch": [group(engine())],
+        "Stop": [group(engine("stop_hook_active"), backstop("Stop"))],
         "SubagentStart": [group(engine(), backstop("SubagentStart"))],
         "SubagentStop": [
             group(engine("stop_hook_active"), backstop("SubagentStop"), matcher="flow-dev")

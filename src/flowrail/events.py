@@ -144,7 +144,7 @@ class SubagentStarted(Event):
 
 
 @dataclass(frozen=True)
-class SubagentStopping(Event):
+class AgentStopping(Event):
     already_held: bool
 
 

@@ -87,6 +87,20 @@ def test_without_the_resident_engine_a_commands_write_is_told_at_the_next_call(t
     assert talk.prompt("next").notice == ""
 
 
+def test_only_the_implementers_own_lines_hold_it(repo):
+    repo.rule("todo", "checks:\n  - regex: TODO")
+    main = Conversation(repo)
+    developer = main.subagent(agent_type="flow-dev")
+    repo.write("a.py", "# TODO\n")
+    for agent in main, developer:
+        assert agent.write("a.py", "# TODO\n# TODO\n").checks == ["todo"]
+    repo.write("a.py", "# TODO\n# TODO\n")
+    assert not main.send("Stop").blocked
+    assert "a.py:2: # TODO" in developer.send("SubagentStop").reason
+    repo.write("a.py", "# TODO\n")
+    assert not developer.send("SubagentStop").blocked
+
+
 def test_a_renamed_file_adds_nothing(talk, repo):
     repo.write("a.ts", "x as any")
     talk.bash("mv a.ts b.ts")

@@ -46,3 +46,17 @@ def test_what_a_command_wrote_is_checked_afterwards(client, model, repo):
     assert model.last.text.count("core/a.ts:2: x as any") == 1
     assert "core/a.ts:1" not in model.last.text
     assert "already written" in "".join(turn.notices)
+
+
+def test_open_warnings_go_back_to_an_implementing_session_twice_at_most(
+    client, model, repo, write, approve
+):
+    repo.rule("todo", "checks:\n  - regex: TODO")
+    with client.session() as session:
+        approve(session)
+        model.will(write("a.py", "# TODO"), write("b.py", "# TODO"), write("b.py", "done = 1"))
+        turn = session.say("/flow:implement")
+    assert sum("still break these rules" in each.news for each in model.received()) == 2
+    assert "a.py:1: # TODO" in model.last.news
+    assert "b.py" not in model.last.news
+    assert turn.hook_errors == []

@@ -13,6 +13,7 @@ from flowrail.engine import (
     relevance,
     rewinds,
     shell_writes,
+    stopping,
     subagents,
     tools,
     tree_watch,
@@ -26,6 +27,7 @@ from flowrail.engine.workspace import Workspace, default_state_home
 from flowrail.errors import FlowError
 from flowrail.events import (
     Action,
+    AgentStopping,
     BatchFinished,
     CommandTyped,
     Event,
@@ -34,7 +36,6 @@ from flowrail.events import (
     Reply,
     SessionStarted,
     SubagentStarted,
-    SubagentStopping,
     ToolRequested,
 )
 from flowrail.project import Project
@@ -136,8 +137,8 @@ def _play(scene: Scene, event: Event) -> Reply:
             commands.on_command(scene, event)
         case SubagentStarted():
             subagents.on_started(scene, event)
-        case SubagentStopping():
-            return Reply(refusal=subagents.review_before_stopping(scene, event))
+        case AgentStopping():
+            return Reply(refusal=stopping.on_stopping(scene, event))
     if judgement.action is not Action.DENY and (warnings := judgement.reasons(Action.WARN)):
         scene.notes.append(warnings)
         scene.notices.append(warnings)

@@ -50,6 +50,9 @@ class AgentRecord(Ledger):
     reviewed: bool = False
     is_watching: bool = False
     has_shell_writes: bool = False
+    flagged: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By file, the lines that a check objected to and that were written all the same."""
+    holds: int = 0
 
 
 @dataclass

@@ -7,6 +7,7 @@ from flowrail.checks.case import Case, present_text
 from flowrail.checks.in_rules.calls import in_change, objections
 from flowrail.checks.in_rules.code import code_checks_on
 from flowrail.checks.judgement import Judgement
+from flowrail.engine import stopping
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
 from flowrail.rules.selection import by_checks
@@ -42,7 +43,9 @@ def report(scene: Scene, has_ended: bool) -> None:
     now, found = {path: present_text(path) for path in record.texts}, []
     for path, before in record.texts.items():
         for place in scene.project.places(path, scene.origin.cwd)[:1]:
-            found += in_change(judgement, scene.catalog.enforcing, place, before, now[path])
+            added = in_change(judgement, scene.catalog.enforcing, place, before, now[path])
+            stopping.remember(scene, path, before, added)
+            found += added
     record.texts = {} if has_ended else now
     scene.ledger.has_shell_writes = not has_ended
     scene.select(by_checks(violation.rule for violation in found))

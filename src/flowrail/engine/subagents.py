@@ -8,12 +8,10 @@ from flowrail.engine.ranking import ranked
 from flowrail.engine.records import PendingBrief
 from flowrail.engine.reminders import orient
 from flowrail.engine.scene import Scene
-from flowrail.events import Brief, SubagentStarted, SubagentStopping
+from flowrail.events import Brief, SubagentStarted
 from flowrail.redaction import excerpt
 from flowrail.rules.selection import by_keywords, merge, paths_named
-from flowrail.text import first_few
 
-DEVELOPER = "flow-dev"
 MAX_BRIEFS = 40
 ABOUT_LENGTH = 500
 
@@ -73,18 +71,3 @@ def confirm_brief(scene: Scene) -> None:
         for brief in scene.session.briefs:
             if brief["call_id"] == call_id:
                 scene.select(brief["selection"])
-
-
-def review_before_stopping(scene: Scene, event: SubagentStopping) -> str:
-    """Hold the developer agent once. Either flag alone would prevent a loop."""
-    if scene.origin.agent.type != DEVELOPER or event.already_held or scene.ledger.reviewed:
-        return ""
-    scene.ledger.reviewed = True
-    if not scene.ledger.sent:
-        return ""
-    return (
-        "Flow: before you finish, go over your changes against each rule you were given "
-        f"({', '.join(first_few(list(scene.ledger.sent), 40))}). Mend what breaks one. Then give "
-        "your whole report again, since only your last message is passed on, and name any rule "
-        "that you could not keep."
-    )

@@ -6,12 +6,13 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from flowrail.checks.case import Case
+from flowrail.checks.case import Case, present_text
 from flowrail.checks.in_rules.calls import enforce
+from flowrail.checks.in_rules.code import Violation
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.type_safety import check_type_safety
-from flowrail.engine import forks, ranking, relevance, shell_writes, subagents, tree_watch
+from flowrail.engine import forks, ranking, relevance, shell_writes, stopping, subagents, tree_watch
 from flowrail.engine.delivery import hold_for_rules
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
@@ -41,8 +42,8 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     goes_on = judgement.action is not Action.DENY and case.is_analysed
     written = _written_places(case) if goes_on else []
     picks = scene.picks_for(written)
-    if goes_on:
-        scene.select(by_checks(enforce(judgement, case, scene.catalog.enforcing)))
+    violations = enforce(judgement, case, scene.catalog.enforcing) if goes_on else []
+    scene.select(by_checks(violation.rule for violation in violations))
     for fault in judgement.faults:
         scene.tell_once(fault)
     if not goes_on:
@@ -67,6 +68,7 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     if judgement.action is not Action.DENY:
         tree_watch.begin(scene, case)
         shell_writes.begin(scene, case, written)
+        _remember_warnings(scene, case, violations)
     return judgement
 
 
@@ -76,6 +78,14 @@ def review_edit(workspace: Workspace, event: FileEdited) -> Verdict | None:
     if places and workspace.config().checks_type_safety:
         return check_type_safety(event.edit, places[0])
     return None
+
+
+def _remember_warnings(scene: Scene, case: Case, violations: list[Violation]) -> None:
+    """What a check asked about is written only if the user agrees, so it is not left open."""
+    warned = [each for each in violations if each.line and each.check.action is Action.WARN]
+    for path, _, _ in case.rewrites if warned else ():
+        place = case.terrain.place(path)
+        stopping.remember(scene, path, present_text(path), (w for w in warned if w.place == place))
 
 
 def _written_places(case: Case) -> list[str]:

@@ -12,6 +12,7 @@ from flowrail.engine.core import Engine
 from flowrail.errors import FlowError
 from flowrail.events import (
     Agent,
+    AgentStopping,
     BatchFinished,
     CommandTyped,
     Edit,
@@ -22,7 +23,6 @@ from flowrail.events import (
     Reply,
     SessionStarted,
     SubagentStarted,
-    SubagentStopping,
     ToolRequested,
 )
 from flowrail.hosts.claude_tools import WRITES, Json, text_at, tool_call, usable_path
@@ -87,8 +87,8 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
             )
         case "SubagentStart" if agent.id:
             return SubagentStarted(origin, inherits_history=agent.type == "fork")
-        case "SubagentStop" if agent.id:
-            return SubagentStopping(origin, payload.get("stop_hook_active") in (True, "true"))
+        case "Stop" | "SubagentStop" if agent.id or name == "Stop":
+            return AgentStopping(origin, payload.get("stop_hook_active") in (True, "true"))
     return None
 
 

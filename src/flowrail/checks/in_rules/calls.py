@@ -19,15 +19,15 @@ MAX_LISTED = 10
 MAX_PLACES = 5_000
 
 
-def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Rule]:
-    """Add the checks' verdicts to the judgement, and return the rules that were broken."""
+def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Violation]:
+    """Add the checks' verdicts to the judgement, and return what they found."""
     if not (rules and case.is_analysed):
         return []
     found = [*_in_commands(case, rules), *_in_paths(judgement, case, rules)]
     for rewrite in case.rewrites:
         found += _in_rewrite(judgement, case, rules, rewrite)
     judgement.verdicts += objections(found)
-    return [violation.rule for violation in found]
+    return found
 
 
 def objections(violations: Sequence[Violation]) -> Iterator[Verdict]:
