@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from flowrail.events import Action, Edit, Verdict
+from flowrail.rules.grammars import grammar_of
 from flowrail.text import first_few, shorten
 
 if TYPE_CHECKING:
@@ -93,7 +94,6 @@ def _python(root: SgNode) -> Iterator[Finding]:
 
 
 class Language(NamedTuple):
-    grammar: str
     hint: re.Pattern[str]
     """Lines without it cannot add a finding, so most edits are never parsed."""
     findings: Callable[[SgNode], Iterator[Finding]]
@@ -101,31 +101,28 @@ class Language(NamedTuple):
 
 _TYPESCRIPT_HINT = re.compile(r"\bany\b|\bas\b|@ts-|!|<")
 _LANGUAGES = {
-    suffix: language
-    for suffixes, language in {
-        ".ts .mts .cts": Language("typescript", _TYPESCRIPT_HINT, _typescript),
-        ".tsx": Language("tsx", _TYPESCRIPT_HINT, _typescript_with_jsx),
-        ".js .jsx .mjs .cjs": Language("javascript", re.compile("@ts-"), _script_directives),
-        ".py .pyi": Language("python", re.compile(r"\bAny\b|\bcast\b|ignore"), _python),
-    }.items()
-    for suffix in suffixes.split()
+    "typescript": Language(_TYPESCRIPT_HINT, _typescript),
+    "tsx": Language(_TYPESCRIPT_HINT, _typescript_with_jsx),
+    "javascript": Language(re.compile("@ts-"), _script_directives),
+    "python": Language(re.compile(r"\bAny\b|\bcast\b|ignore"), _python),
 }
 
 
 def check_type_safety(edit: Edit, label: str) -> Verdict | None:
-    language = _LANGUAGES.get(edit.suffix.lower())
+    grammar = grammar_of(f"file{edit.suffix}")
+    language = _LANGUAGES.get(grammar)
     if not language or max(len(edit.before), len(edit.after)) > MAX_CHARACTERS:
         return None
     lines = edit.after.split("\n")
     added = Counter(map(str.strip, lines)) - Counter(map(str.strip, edit.before.split("\n")))
     if not any(map(language.hint.search, added)):
         return None
-    findings = list(_scan(edit.after, language))
+    findings = list(_scan(edit.after, grammar))
     suspects = [found for found in findings if lines[found.line].strip() in added]
     if not suspects:
         return None
     surplus = Counter(found[:2] for found in findings)
-    surplus.subtract(found[:2] for found in _scan(edit.before, language))
+    surplus.subtract(found[:2] for found in _scan(edit.before, grammar))
     new = []
     for found in reversed(suspects):
         if surplus[found[:2]] > 0:
@@ -139,8 +136,8 @@ def check_type_safety(edit: Edit, label: str) -> Verdict | None:
     return Verdict("type-safety", Action.WARN, "\n".join([*reason, advice]))
 
 
-def _scan(code: str, language: Language) -> Iterator[Finding]:
+def _scan(code: str, grammar: str) -> Iterator[Finding]:
     from ast_grep_py import SgRoot
 
     whole_characters = code.encode(errors="replace").decode()
-    return language.findings(SgRoot(whole_characters, language.grammar).root())
+    return _LANGUAGES[grammar].findings(SgRoot(whole_characters, grammar).root())

@@ -13,7 +13,6 @@ from typing import Annotated
 import typer
 
 from flowrail.checks.in_rules.code import checks_on
-from flowrail.checks.terrain import Terrain
 from flowrail.cli.common import here, show, whole_catalog
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
@@ -114,7 +113,7 @@ def _revisions(
         return revisions.staged(Git(str(root)), is_wanted)
     if base is not None:
         return revisions.since(Git(str(root)), base, is_wanted)
-    terrain = Terrain(workspace.project, workspace.state)
+    terrain = workspace.terrain()
     places: list[str] = []
     for path in map(os.path.realpath, paths or [root]):
         if not Path(path).is_relative_to(root):

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from flowrail.checks.terrain import Terrain
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.rules.catalog import Catalog
@@ -25,7 +24,7 @@ def show(*lines: str) -> None:
 
 
 def inventory_of(workspace: Workspace) -> Inventory:
-    return Inventory(Terrain(workspace.project, workspace.state))
+    return Inventory(workspace.terrain())
 
 
 def whole_catalog(workspace: Workspace) -> Catalog:

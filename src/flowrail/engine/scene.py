@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 
-from flowrail.checks.terrain import Terrain
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
@@ -48,7 +47,7 @@ class Scene:
         around = (p for place in places for p in packages_around(self.project, place))
         if new := [p for p in dict.fromkeys(around) if p not in self.session.packages]:
             # An ignored folder holds what was downloaded or built, and not the team's rules.
-            terrain, root = Terrain(self.project, self.workspace.state), self.project.root
+            terrain, root = self.workspace.terrain(), self.project.root
             with suppress(FlowError):
                 ignored = terrain.ignored(f"{root}/{package}" for package in new)
                 new = [package for package in new if f"{root}/{package}" not in ignored]

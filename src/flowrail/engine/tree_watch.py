@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from flowrail.checks.case import Case
-from flowrail.checks.terrain import Terrain
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
 from flowrail.git import Git
@@ -41,7 +40,7 @@ def begin(scene: Scene, case: Case) -> None:
     watch.lingers |= case.call.in_background or case.analysis.outlives_call
 
 
-def report(scene: Scene, has_ended: bool, is_last: bool = False) -> None:
+def report(scene: Scene, has_ended: bool, is_last: bool) -> None:
     """A command that is still running in the background is watched until the user next speaks."""
     if not scene.ledger.is_watching:
         return
@@ -68,7 +67,7 @@ def _how(state: str) -> str:
 
 
 def _snapshot(scene: Scene, folders: list[str]) -> dict[str, str] | None:
-    terrain = Terrain(scene.project, scene.workspace.state)
+    terrain = scene.workspace.terrain()
     files: dict[str, str] = {}
     try:
         for git in map(terrain.git, folders):

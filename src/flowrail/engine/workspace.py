@@ -65,9 +65,12 @@ class Workspace:
         on = [name for name in SWITCHES if getattr(config, f"sources_{name}")]
         return self._shelf.catalog([name for name in on if name not in without], packages)
 
+    def terrain(self) -> Terrain:
+        """A new one each time, since it remembers git's answers."""
+        return Terrain(self.project, self.state)
+
     def case(self, call: ToolCall, cwd: Path, entry: Entry | None) -> Case:
-        terrain = Terrain(self.project, self.state)
-        return Case(call, cwd, entry, self.policy(), terrain, self.state_home)
+        return Case(call, cwd, entry, self.policy(), self.terrain(), self.state_home)
 
     def sessions(self, root: Path) -> Sessions:
         spare = self.state / f"spare-{fingerprint(str(root))}.json"

@@ -6,10 +6,15 @@ from typing import Any
 from urllib.parse import quote
 
 from flowrail import __version__
-from flowrail.checks.in_rules.code import Change, TooSlowError, Violation, checks_on
+from flowrail.checks.in_rules.code import (
+    Change,
+    TooSlowError,
+    Violation,
+    code_checks_on,
+    path_violations,
+)
 from flowrail.errors import FlowError
 from flowrail.events import Action
-from flowrail.rules.check import Subject
 from flowrail.rules.rule import Rule
 from flowrail.upkeep.revisions import Revision
 
@@ -29,18 +34,19 @@ def survey(rules: Sequence[Rule], revisions: Iterable[Revision], is_diff: bool) 
     result = Survey()
     for revision in revisions:
         result.files += 1
-        place, pairs = revision.place, checks_on(rules, revision.place)
-        on_code = [pair for pair in pairs if pair[1].subject is not Subject.PATH]
+        place = revision.place
         if is_diff:
-            result.violations += [Violation(*p, place) for p in pairs if p not in on_code]
+            result.violations += path_violations(rules, place)
+        if not (on_code := code_checks_on(rules, place)):
+            continue
         try:
-            change = Change(*revision) if on_code else None
+            change = Change(*revision)
         except FlowError as error:
             result.skipped.append(f"{error}, and was skipped.")
             continue
         for rule, check in on_code:
             try:
-                result.violations += change.violations(rule, check) if change else []
+                result.violations += change.violations(rule, check)
             except TooSlowError as error:
                 result.faults.append(f"A check in {rule.path} could not judge {place}: {error}.")
     result.violations.sort(key=lambda violation: (violation.place, violation.line))

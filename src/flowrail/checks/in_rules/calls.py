@@ -5,7 +5,13 @@ from contextlib import suppress
 from itertools import groupby, islice
 
 from flowrail.checks.case import Case, Rewrite, present_text, quoted
-from flowrail.checks.in_rules.code import Change, TooSlowError, Violation, checks_on, code_checks_on
+from flowrail.checks.in_rules.code import (
+    Change,
+    TooSlowError,
+    Violation,
+    code_checks_on,
+    path_violations,
+)
 from flowrail.checks.in_rules.commands import is_named_by
 from flowrail.checks.judgement import Judgement
 from flowrail.errors import FlowError
@@ -79,9 +85,7 @@ def _in_paths(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> Iterat
     places = (place for effect in case.effects(*WRITING) for place in case.reach(effect))
     try:
         for place in islice(places, MAX_PLACES) if rules else ():
-            for rule, check in checks_on(rules, place):
-                if check.subject is Subject.PATH:
-                    yield Violation(rule, check, place)
+            yield from path_violations(rules, place)
     except FlowError as error:
         judgement.faults.append(f"the rules' path checks could not run: {error}.")
 

@@ -149,6 +149,12 @@ def code_checks_on(rules: Iterable[Rule], place: str) -> list[tuple[Rule, Check]
     return [pair for pair in checks_on(rules, place) if pair[1].subject is not Subject.PATH]
 
 
+def path_violations(rules: Iterable[Rule], place: str) -> list[Violation]:
+    """What writing the file at all would break."""
+    pairs = checks_on(rules, place)
+    return [Violation(rule, check, place) for rule, check in pairs if check.subject is Subject.PATH]
+
+
 class Change:
     def __init__(self, place: str, before: str, after: str) -> None:
         if max(len(before), len(after)) > MAX_CHARACTERS:

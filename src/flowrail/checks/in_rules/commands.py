@@ -1,5 +1,6 @@
 """Whether a parsed command is the one that a check names."""
 
+import functools
 import os
 import re
 import shlex
@@ -8,10 +9,12 @@ from fnmatch import fnmatchcase
 
 from flowrail.shell.effects import Command
 
+_words_of = functools.cache(shlex.split)
+
 
 def is_named_by(command: Command, expression: str) -> bool:
     """Plain words are the leading operands. Options and wildcards may stand anywhere."""
-    program, *wanted = shlex.split(expression)
+    program, *wanted = _words_of(expression)
     # A rule that says to use the team's script must not object to what the script runs.
     if command.scripted or not command.words:
         return False
