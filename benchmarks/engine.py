@@ -39,10 +39,10 @@ def events(project: Path) -> dict[str, dict[str, Any]]:
             "PreToolUse", "Bash", command=f"cat > a <<'E'\n{small * 100}E"
         ),
         "before Write, 2 KB": write("PreToolUse", content=small),
-        "after Write, 2 KB": write("PostToolUse", content=small + "let a: any;"),
+        "before Write, 2 KB, parsed": write("PreToolUse", content=small + "let a: any;"),
         "end of batch": {"hook_event_name": "PostToolBatch"},
         "before Write, 700 KB": write("PreToolUse", content=large),
-        "after Write, 700 KB": write("PostToolUse", content=large + "let a: any;"),
+        "before Write, 700 KB, parsed": write("PreToolUse", content=large + "let a: any;"),
     }
 
 

@@ -8,7 +8,6 @@ COMMON = (
     *("cwd", "agent_id", "agent_type"),
 )
 TOOL = ("tool_name", "tool_input", "tool_use_id")
-EDITS = "Write|Edit|NotebookEdit"
 # Above the longest `relevance.timeout_seconds`.
 COMMAND_TIMEOUT = 180
 
@@ -46,7 +45,6 @@ def hooks() -> dict[str, Any]:
             )
         ],
         "PreToolUse": [group(engine(*TOOL), backstop("PreToolUse"))],
-        "PostToolUse": [group(engine(*TOOL, "tool_response"), matcher=EDITS)],
         "PostToolBatch": [group(engine())],
         "Stop": [group(engine("stop_hook_active"), backstop("Stop"))],
         "SubagentStart": [group(engine(), backstop("SubagentStart"))],

@@ -52,7 +52,6 @@ class Config:
     relevance_timeout_seconds: float = 30
     relevance_max_runs: float = 40
     workflow_claim_hours: float = 8
-    checks_type_safety: bool = True
     open_entries: tuple[OpenEntry, ...] = ()
     problems: tuple[Problem, ...] = ()
 
@@ -95,7 +94,6 @@ SETTINGS = {
     "relevance.timeout_seconds": _number(1, 120),
     "relevance.max_runs": _number(0, 500),
     "workflow.claim_hours": _number(0, 8760),
-    "checks.type_safety": _SWITCH,
 }
 
 _NO_MODEL_CALLS: dict[str, Any] = {"relevance_enabled": False}

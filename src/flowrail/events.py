@@ -69,20 +69,13 @@ class ToolCall:
     part: str = ""
     """Which part of the file a write replaces. Empty for all of it."""
     content: str = ""
+    cell_type: str | None = None
+    """Set for a write to a notebook's cell, and empty if the cell keeps its type."""
     script: Script | None = None
     in_background: bool = False
     prompts: tuple[str, ...] = ()
     """Text that it sends on, to arrive somewhere as if it had been typed."""
     brief: Brief | None = None
-
-
-@dataclass(frozen=True)
-class Edit:
-    path: str
-    suffix: str
-    """Tells the language, which for a notebook's cell is not the file's."""
-    before: str
-    after: str
 
 
 @dataclass(frozen=True)
@@ -126,11 +119,6 @@ class CommandTyped(Event):
 @dataclass(frozen=True)
 class ToolRequested(Event):
     call: ToolCall
-
-
-@dataclass(frozen=True)
-class FileEdited(Event):
-    edit: Edit
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,11 @@ class Git:
             found[heading[0]] = answer.read(int(heading[-1]) + 1)[:-1]
         return found
 
+    def committed_text(self, name: str) -> str:
+        """Empty if HEAD has no such file."""
+        blob = self.ask("rev-parse", "--quiet", "--verify", f"HEAD:{name}").strip()
+        return self.blobs([blob])[blob].decode(errors="replace") if blob else ""
+
     def commit(self, revision: str) -> str:
         """Empty if there is none."""
         wanted = f"{revision}^{{commit}}"

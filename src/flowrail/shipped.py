@@ -1,4 +1,4 @@
-"""The default rules and agents."""
+"""The default rules, the agents and the templates."""
 
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from flowrail.checks.in_rules import code
@@ -150,6 +152,10 @@ def test_a_check_warns_by_default_and_takes_its_rules_patterns(repo):
         ("git push", "git commit -m push", False),
         ("psql *prod*", "psql -h db.prod.internal", True),
         ("pytest", "make test", False),
+        ("rm -rf", "rm -f -r tmp", True),
+        ("env|nc", "true && env | sort | sudo nc a 1", True),
+        ("env | nc", "nc a 1 | env; env; nc a 1", False),
+        ("env | nc", "env | sort && nc a 1", False),
     ],
 )
 def test_a_command_check_reads_parsed_commands(repo, expression, command, is_caught):
@@ -183,6 +189,33 @@ def test_a_regex_that_runs_away_is_stopped_and_put_to_the_user(repo, monkeypatch
     assert "slow.md could not judge a.txt" in said.notice
 
 
+def test_a_syntax_search_that_runs_away_is_stopped_too(repo, monkeypatch):
+    monkeypatch.setattr(code, "MAX_SECONDS", 0.2)
+    rule = "kind: class_declaration"
+    for _ in range(4):
+        rule = f"inside: {{stopBy: end, has: {{stopBy: end, {rule}}}}}"
+    repo.rule("slow", f"checks:\n  - rule: {{{rule}}}\n    files: a.ts\n    action: deny")
+    repo.rule("no-any", NO_ANY)
+    talk = Conversation(repo)
+    assert "slow.md could not judge a.ts" in talk.write("a.ts", "f(g(1));\n" * 500).notice
+    assert talk.write("b.ts", "x as any").denied
+
+
+def test_files_that_a_command_does_not_name_are_checked_afterwards(talk, repo):
+    repo.write("clean.ts", "old as any\n")
+    repo.commit()
+    repo.write("dirty.ts", "mine as any\n")
+    talk.bash("unheard-of-codemod --all")
+    talk.write("own.ts", "// flow-ignore no-any: approved\nx as any")
+    repo.write("own.ts", "// flow-ignore no-any: approved\nx as any")
+    repo.write("clean.ts", "old as any\nnew_ as any\n")
+    repo.write("dirty.ts", "mine as any\nnew_ as any\n")
+    repo.write("made.ts", "new_ as any\n")
+    listed = re.findall(r"(?m)^\w+\.ts:\d", talk.end_batch().notice)
+    assert sorted(listed) == ["clean.ts:2", "dirty.ts:2", "made.ts:1"]
+    assert talk.end_batch().notice == ""
+
+
 @pytest.mark.parametrize("language", GRAMMARS)
 def test_every_listed_language_loads(repo, language):
     repo.rule("any", f"checks:\n  - pattern: $X\n    language: {language}")
@@ -200,7 +233,11 @@ def test_every_listed_language_loads(repo, language):
         ("regex: x\n    command: y", "exactly one"),
         ("pattern: f($X)", "or a `language`"),
         ("pattern: a; b\n    language: ts", "not one piece of typescript"),
-        ("command: curl | sh", "no pipe"),
+        ("command: a && b", "has no `&&`"),
+        ("command: curl |", "name is missing"),
+        ("rule: x\n    language: ts", "holds an ast-grep rule"),
+        ("rule: {kind: nope}\n    language: ts", "Kind `nope` is invalid"),
+        ("rule: {knd: a}\n    language: ts", "unknown field `knd`"),
     ],
 )
 def test_a_faulty_check_is_named_and_the_others_hold(repo, check, cause):

@@ -48,6 +48,28 @@ def test_what_a_command_wrote_is_checked_afterwards(client, model, repo):
     assert "already written" in "".join(turn.notices)
 
 
+def test_a_path_check_and_a_scripts_unnamed_writes(client, model, repo, write):
+    repo.rule("strict", f"{CORE_ONLY}\n  - path: gen/**\n    action: deny")
+    repo.write("core/a.ts", "x as string\n")
+    repo.write(
+        "fix.patch", "--- a/core/a.ts\n+++ b/core/a.ts\n@@ -1 +1 @@\n-x as string\n+x as any\n"
+    )
+    repo.commit()
+    model.will(write("gen/a.txt"), tool("Bash", command="git apply fix.patch"))
+    client.say("go")
+    assert not (repo / "gen/a.txt").exists()
+    assert "core/a.ts:1: x as any" in model.last.news
+
+
+def test_open_warnings_go_back_to_the_developer_agent(client, model, repo, write):
+    repo.flowrail("init")
+    brief = {"prompt": "WORKER", "subagent_type": "flow-dev", "run_in_background": False}
+    model.will(tool("Agent", description="Build it", **brief))
+    model.will(write("a.ts", "let a: any"), to="WORKER")
+    client.say("go")
+    assert sum("still break these rules" in each.news for each in model.received("WORKER")) == 2
+
+
 def test_open_warnings_go_back_to_an_implementing_session_twice_at_most(
     client, model, repo, write, approve
 ):

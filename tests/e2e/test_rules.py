@@ -175,7 +175,7 @@ def test_added_type_escapes_are_reported_and_old_ones_are_not(client, model, rep
     )
     client.say("go")
     edited, rewritten = model.received()[2:]
-    assert "a.ts:2 `any`: let fresh: any;" in edited.news
+    assert "a.ts:2: let fresh: any;" in edited.news
     assert "a.ts:1" not in edited.news
     assert "any day now" in (repo / "a.ts").read_text()
     assert "type-safety" not in rewritten.news

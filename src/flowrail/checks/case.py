@@ -2,30 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from flowrail.checks.path_lists import PathList
 from flowrail.checks.policy import Policy
+from flowrail.checks.rewrites import Rewrite, present_text, rewrite_by
 from flowrail.checks.terrain import Terrain
 from flowrail.checks.wildcards import is_wild, target_of
-from flowrail.errors import FlowError
 from flowrail.events import ToolCall
 from flowrail.redaction import excerpt
 from flowrail.shell.effects import REMOVING, UNKNOWN, WRITING, Analysis, Command, Effect, Kind
-from flowrail.storage import read_text
 from flowrail.workflow.sessions import Entry
-
-MAX_COMPARED_BYTES = 2_000_000
-
-
-class Rewrite(NamedTuple):
-    path: str
-    before: str
-    after: str
 
 
 def quoted(command: Command) -> str:
@@ -83,13 +72,10 @@ class Case:
     @cached_property
     def rewrites(self) -> list[Rewrite]:
         """The text that the call puts in files, where that is known."""
-        call = self.call
-        texts = {self._absolute(path): call.content for path in call.writes[:1] if call.content}
-        written = {effect.path for effect in self.effects(*WRITING)}
-        texts |= {p: t for p, t in self.analysis.contents.items() if p in written and t != UNKNOWN}
-        return [
-            Rewrite(path, call.part or present_text(path), text) for path, text in texts.items()
-        ]
+        call, written = self.call, {effect.path for effect in self.effects(*WRITING)}
+        own = [rewrite_by(call, self._absolute(path)) for path in call.writes[:1] if call.content]
+        texts = {p: t for p, t in self.analysis.contents.items() if p in written and t != UNKNOWN}
+        return [*own, *(Rewrite(path, present_text(path), text) for path, text in texts.items())]
 
     def listed(self, paths: PathList, effects: Iterable[Effect]) -> Iterator[tuple[Effect, str]]:
         """Each effect that reaches a listed path, with the first such place."""
@@ -117,9 +103,3 @@ class Case:
 
     def _label(self, path: str) -> str:
         return self.terrain.label(self._absolute(path))
-
-
-def present_text(path: str) -> str:
-    with suppress(FlowError, OSError):
-        return read_text(Path(path), MAX_COMPARED_BYTES)
-    return ""

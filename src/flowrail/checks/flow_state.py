@@ -116,11 +116,8 @@ def _may_disable_hooks(case: Case, effect: Effect) -> bool:
     rewrite = next((found for found in case.rewrites if found.path == effect.path), None)
     if not rewrite or UNKNOWN in rewrite.after:
         return True
-    before, after = rewrite.before, rewrite.after
-    with suppress(OSError, ValueError):
-        if case.call.part:
-            before = Path(effect.path).read_text(encoding="utf-8")
-            after = before.replace(rewrite.before, after)
+    before, after = rewrite.whole_texts
+    with suppress(ValueError):
         before, after = (json.dumps(json.loads(text or "{}")) for text in (before, after))
     known = {found[0] for found in _SWITCHES_OFF.finditer(before)}
     is_dropped = _SWITCHES_ON.search(before) and not _SWITCHES_ON.search(after)

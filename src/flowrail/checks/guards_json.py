@@ -11,6 +11,7 @@ from flowrail.checks.path_lists import PathList
 from flowrail.config import MAX_BYTES
 from flowrail.errors import FlowError, Problem
 from flowrail.events import Action
+from flowrail.expressions import verify_regex
 from flowrail.globs import compile_pattern
 from flowrail.project import Project
 from flowrail.storage import read_text
@@ -64,13 +65,11 @@ def _whole_words(text: str) -> str:
 
 
 def _expressions(value: Any) -> PathList:
-    import regex
-
     for text in _texts(value):
         try:
-            regex.compile(text)
-        except (regex.error, RecursionError) as error:
-            raise FlowError(f"is not a regular expression: {error}.") from None
+            verify_regex(text)
+        except FlowError as error:
+            raise FlowError(f"is not a regular expression that Flow can use. {error}") from None
     return PathList(expressions=_texts(value))
 
 

@@ -11,6 +11,7 @@ from flowrail.cli import checks, upkeep
 from flowrail.cli.common import JsonOption, here, show, whole_catalog
 from flowrail.engine import reports
 from flowrail.engine.explaining import explain_selection
+from flowrail.engine.scaffold import add_optional_rule
 from flowrail.errors import FlowError
 from flowrail.events import Agent, Origin
 from flowrail.hosts.transcript import ClaudeTranscript
@@ -60,6 +61,12 @@ def explain(
     else:
         table = [(row.name, row.outcome, f"{row.tokens:,} tokens", row.why) for row in rows]
         show(*(columns(table) or ["No rule applies."]))
+
+
+@app.command()
+def add(name: Annotated[str, typer.Argument(help="Such as no-stubs.")]) -> None:
+    """Copy one of Flow's optional rules into the project."""
+    show(add_optional_rule(here().project, name))
 
 
 app.command("test")(checks.run_examples)

@@ -31,7 +31,6 @@ from flowrail.events import (
     BatchFinished,
     CommandTyped,
     Event,
-    FileEdited,
     PromptSubmitted,
     Reply,
     SessionStarted,
@@ -58,8 +57,6 @@ class Engine:
     def handle(self, event: Event, is_cancelled: Callable[[], bool] = lambda: False) -> Reply:
         workspace = self._workspace(event.origin.cwd)
         try:
-            if isinstance(event, FileEdited):
-                return Reply(context=str(tools.review_edit(workspace, event) or ""))
             if isinstance(event, CommandTyped):
                 self._pass_checkpoint(workspace, event)
                 if is_cancelled():

@@ -60,6 +60,10 @@ class ShellWrites:
     """Files as they were before a command wrote them, until its batch ends."""
 
     texts: dict[str, str] = field(default_factory=dict)
+    checkout: str = ""
+    """Set if a command may write files that it does not name. Git then tells which."""
+    seen: list[str] = field(default_factory=list)
+    """Changed by something else."""
 
 
 @dataclass

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from flowrail.config import SETTINGS, Config
+from flowrail.errors import FlowError
 from flowrail.project import Project
 from flowrail.shipped import shipped
 from flowrail.storage import create_text
@@ -44,6 +45,21 @@ def adopt_shipped_rules(project: Project) -> list[str]:
         create_text(dynamic / ".gitkeep", "")
         made.append(".flow/rules/dynamic/")
     return made
+
+
+def optional_rules() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((shipped("templates") / "rules").glob("*.md"))}
+
+
+def add_optional_rule(project: Project, name: str) -> str:
+    if not (source := optional_rules().get(name.lower())):
+        raise FlowError(f"`{name}` is no optional rule. There is: {', '.join(optional_rules())}.")
+    # The first rule of a project's own would otherwise switch the shipped ones off.
+    made = [] if (project.flow / "rules").is_dir() else adopt_shipped_rules(project)[:1]
+    path = project.confine(project.flow / "rules/dynamic" / source.name)
+    if not create_text(path, source.read_text(encoding="utf-8")):
+        raise FlowError(f"{project.label(path)} exists, and was left alone.")
+    return f"Added {' and '.join([project.label(path), *made])}."
 
 
 def _settings_template() -> str:

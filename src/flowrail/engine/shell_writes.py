@@ -1,38 +1,48 @@
-"""Files that a command names but writes unseen, as `sed -i` does, are checked once it has run."""
+"""Files that a command writes unseen, as `sed -i` or a script does, are checked once it has run."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 
-from flowrail.checks.case import Case, present_text
+from flowrail.checks.case import Case
 from flowrail.checks.in_rules.calls import in_change, objections
 from flowrail.checks.in_rules.code import code_checks_on
 from flowrail.checks.judgement import Judgement
+from flowrail.checks.rewrites import present_text
+from flowrail.checks.wildcards import is_wild
 from flowrail.engine import stopping
+from flowrail.engine.records import ShellWrites
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
+from flowrail.git import Git
 from flowrail.rules.selection import by_checks
-from flowrail.shell.effects import Kind
+from flowrail.shell.effects import WRITING, Kind, is_known
 
 MAX_FILES = 50
 
 
 def begin(scene: Scene, case: Case, places: list[str]) -> None:
-    rules = scene.catalog.enforcing
-    if not (rules and case.call.script):
+    if not (scene.catalog.enforcing and (case.call.script or scene.ledger.has_shell_writes)):
         return
-    judged = {case.terrain.place(rewrite.path) for rewrite in case.rewrites}
-    root = scene.project.root_at(case.cwd)
-    paths = [f"{root}/{p}" for p in places if p not in judged and code_checks_on(rules, p)]
-    if case.effects(Kind.MOVES):  # A file's new name adds no code.
-        paths = list(filter(os.path.exists, paths))
-    if not paths:
+    judged = {os.path.normpath(rewrite.path) for rewrite in case.rewrites}
+    paths = [path for path in _named(scene, case, places) if path not in judged]
+    is_open_ended = bool(case.call.script) and _writes_unnamed_files(case)
+    if not (paths or is_open_ended or scene.ledger.has_shell_writes):
         return
+    record = scene.records.shell_writes(scene.origin.agent.id)
     with suppress(FlowError):
         ignored = case.terrain.ignored(paths)
-        paths = [path for path in paths if path not in ignored and not os.path.islink(path)]
-    texts = scene.records.shell_writes(scene.origin.agent.id).texts
-    for path in paths[: max(0, MAX_FILES - len(texts))]:
-        texts.setdefault(path, present_text(path))
+        paths = [path for path in paths if path not in ignored]
+        if is_open_ended and not record.checkout:
+            git = case.terrain.git(str(scene.project.root_at(case.cwd)))
+            record.seen, record.checkout = list(_changed(scene, git)), git.folder
+            paths += record.seen
+    for path in paths[: max(0, MAX_FILES - len(record.texts))]:
+        record.texts.setdefault(path, present_text(path))
+    record.seen += judged
+    record.texts = {path: text for path, text in record.texts.items() if path not in judged}
     scene.ledger.has_shell_writes = True
 
 
@@ -40,13 +50,19 @@ def report(scene: Scene, has_ended: bool) -> None:
     if not scene.ledger.has_shell_writes:
         return
     record, judgement = scene.records.shell_writes(scene.origin.agent.id), Judgement()
+    try:
+        record.texts |= _newly_changed(scene, record)
+    except FlowError as error:
+        judgement.faults.append(f"what a command wrote could not be checked: {error}.")
     now, found = {path: present_text(path) for path in record.texts}, []
     for path, before in record.texts.items():
-        for place in scene.project.places(path, scene.origin.cwd)[:1]:
+        for place in scene.project.places(path, scene.origin.cwd)[: before != now[path]]:
             added = in_change(judgement, scene.catalog.enforcing, place, before, now[path])
             stopping.remember(scene, path, before, added)
             found += added
-    record.texts = {} if has_ended else now
+    record.texts = now
+    if has_ended:
+        record.texts, record.seen, record.checkout = {}, [], ""
     scene.ledger.has_shell_writes = not has_ended
     scene.select(by_checks(violation.rule for violation in found))
     for fault in judgement.faults:
@@ -55,3 +71,38 @@ def report(scene: Scene, has_ended: bool) -> None:
         news = "\n".join(["Flow: a command has already written this.", *map(str, verdicts)])
         scene.notices.append(news)
         scene.notes.append(f"{news}\nMend it before you go on.")
+
+
+def _named(scene: Scene, case: Case, places: list[str]) -> list[str]:
+    if not (places and case.call.script):
+        return []
+    root = scene.project.root_at(case.cwd)
+    paths = [f"{root}/{p}" for p in places if code_checks_on(scene.catalog.enforcing, p)]
+    is_kept = os.path.exists if case.effects(Kind.MOVES) else bool  # A new name adds no code.
+    return [path for path in paths if is_kept(path) and not os.path.islink(path)]
+
+
+def _writes_unnamed_files(case: Case) -> bool:
+    """Tests and builds are left out: asking git twice would slow the commonest commands."""
+    paths = (effect.path for effect in case.effects(*WRITING))
+    return bool(case.effects(Kind.UNKNOWN)) or any(
+        not is_known(path) or is_wild(path) or os.path.isdir(path) for path in paths
+    )
+
+
+def _changed(scene: Scene, git: Git) -> Iterator[str]:
+    """The files with checks that are not as they were committed."""
+    for name in git.changes():
+        path = f"{git.folder}/{name}"
+        places = scene.project.places(path, Path()) if not os.path.islink(path) else []
+        if places and code_checks_on(scene.catalog.enforcing, places[0]):
+            yield path
+
+
+def _newly_changed(scene: Scene, record: ShellWrites) -> dict[str, str]:
+    """Each was as committed before the command, or was not there."""
+    if not record.checkout:
+        return {}
+    git, known = scene.workspace.terrain().git(record.checkout), {*record.seen, *record.texts}
+    paths = list(islice((path for path in _changed(scene, git) if path not in known), MAX_FILES))
+    return {path: git.committed_text(os.path.relpath(path, git.folder)) for path in paths}

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from flowrail.checks.case import present_text
 from flowrail.checks.in_rules.calls import in_change, objections
 from flowrail.checks.in_rules.code import EXEMPTION, Violation
 from flowrail.checks.judgement import Judgement
+from flowrail.checks.rewrites import present_text
 from flowrail.engine.scene import Scene
 from flowrail.events import AgentStopping
 from flowrail.phase import Phase

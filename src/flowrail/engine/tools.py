@@ -6,18 +6,17 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from flowrail.checks.case import Case, present_text
+from flowrail.checks.case import Case
 from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.in_rules.code import Violation
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
-from flowrail.checks.type_safety import check_type_safety
+from flowrail.checks.rewrites import present_text
 from flowrail.engine import forks, ranking, relevance, shell_writes, stopping, subagents, tree_watch
 from flowrail.engine.delivery import hold_for_rules
 from flowrail.engine.scene import Scene
-from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
-from flowrail.events import Action, FileEdited, ToolRequested, Verdict
+from flowrail.events import Action, ToolRequested
 from flowrail.phase import Phase
 from flowrail.rules.selection import by_checks, by_keywords
 from flowrail.shell.effects import REMOVING, WRITING, Kind
@@ -72,18 +71,10 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     return judgement
 
 
-def review_edit(workspace: Workspace, event: FileEdited) -> Verdict | None:
-    """Needs nothing of the session. Rules that are due follow at once, when the batch ends."""
-    places = workspace.project.places(event.edit.path, event.origin.cwd)
-    if places and workspace.config().checks_type_safety:
-        return check_type_safety(event.edit, places[0])
-    return None
-
-
 def _remember_warnings(scene: Scene, case: Case, violations: list[Violation]) -> None:
     """What a check asked about is written only if the user agrees, so it is not left open."""
     warned = [each for each in violations if each.line and each.check.action is Action.WARN]
-    for path, _, _ in case.rewrites if warned else ():
+    for path in (rewrite.path for rewrite in case.rewrites) if warned else ():
         place = case.terrain.place(path)
         stopping.remember(scene, path, present_text(path), (w for w in warned if w.place == place))
 

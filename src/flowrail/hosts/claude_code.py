@@ -3,10 +3,8 @@
 import os
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from flowrail.checks.type_safety import MAX_CHARACTERS
 from flowrail.engine.commands import NAMES
 from flowrail.engine.core import Engine
 from flowrail.errors import FlowError
@@ -15,9 +13,7 @@ from flowrail.events import (
     AgentStopping,
     BatchFinished,
     CommandTyped,
-    Edit,
     Event,
-    FileEdited,
     Origin,
     PromptSubmitted,
     Reply,
@@ -25,10 +21,9 @@ from flowrail.events import (
     SubagentStarted,
     ToolRequested,
 )
-from flowrail.hosts.claude_tools import WRITES, Json, text_at, tool_call, usable_path
+from flowrail.hosts.claude_tools import Json, text_at, tool_call
 from flowrail.hosts.transcript import HOST_TEXT, ClaudeTranscript
 from flowrail.processes import command_line_of
-from flowrail.storage import read_text
 from flowrail.text import fingerprint, printable
 
 _RESUME_OPTION = re.compile(r"\0(?:--resume|-r)[\0=](?:[^\0]*/)?([0-9a-f-]{36})\b")
@@ -68,8 +63,6 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
         case "PreToolUse":
             tool, arguments = text_at(payload, "tool_name"), _object(payload, "tool_input")
             return ToolRequested(origin, tool_call(unique, tool, arguments))
-        case "PostToolUse" if edit := _edit(payload, origin.cwd):
-            return FileEdited(origin, edit)
         case "PostToolBatch":
             return BatchFinished(origin)
         case "UserPromptSubmit" if not _is_own_command(prompt):
@@ -120,37 +113,6 @@ def _is_own_command(prompt: str) -> bool:
 def _resumed(client_pid: int | None) -> str | None:
     found = _RESUME_OPTION.search("\0".join(command_line_of(client_pid)))
     return found[1] if found else None
-
-
-def _edit(payload: Json, cwd: Path) -> Edit | None:
-    tool, arguments = text_at(payload, "tool_name"), _object(payload, "tool_input")
-    path = usable_path(text_at(arguments, WRITES.get(tool, "")))
-    response, suffix = _object(payload, "tool_response"), PurePath(path).suffix
-    original = text_at(response, "originalFile")
-    match tool:
-        case "Write":
-            return Edit(path, suffix, original, text_at(arguments, "content"))
-        case "Edit":
-            return Edit(path, suffix, *_before_and_after(cwd / path, original, arguments))
-        case "NotebookEdit":
-            cell = text_at(response, "cell_type") or text_at(arguments, "cell_type")
-            is_python = cell != "markdown" and text_at(response, "language") in ("", "python")
-            before, after = text_at(response, "old_source"), text_at(arguments, "new_source")
-            return Edit(path, ".py" if is_python else "", before, after)
-    return None
-
-
-def _before_and_after(path: Path, original: str, arguments: Json) -> tuple[str, str]:
-    """Whole files where they can be had: a fragment may lie inside a comment or a string."""
-    old, new = text_at(arguments, "old_string"), text_at(arguments, "new_string")
-    times = -1 if arguments.get("replace_all") else 1
-    original = original.replace("\r\n", "\n")
-    if old and old in original:
-        return original, original.replace(old, new, times)
-    with suppress(FlowError, OSError):
-        if new in (present := read_text(path, MAX_CHARACTERS)):
-            return original or present.replace(new, old, times), present
-    return old, new
 
 
 def _object(source: Json, key: str) -> Json:

@@ -8,7 +8,7 @@ from flowrail.hosts.mcp_tools import interpreted
 
 Json = dict[str, Any]
 
-WRITES = {"Write": "file_path", "Edit": "file_path", "NotebookEdit": "notebook_path"}
+_WRITES = {"Write": "file_path", "Edit": "file_path", "NotebookEdit": "notebook_path"}
 _CONTENTS = ("content", "new_string", "new_source", "contents", "text", "body", "newText", "repl")
 _READS = {"Read": "file_path", "Glob": "pattern", "Grep": "glob"}
 _SENDS_PROMPTS = ("CronCreate", "ScheduleWakeup", "SendMessage", "RemoteTrigger")
@@ -19,7 +19,7 @@ def text_at(source: Json, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
-def usable_path(text: str) -> str:
+def _usable_path(text: str) -> str:
     """The host trims a path before it uses it."""
     return _usable(text.strip())
 
@@ -38,14 +38,16 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
     command = _usable(text_at(arguments, "command"))
     shell = {"Bash": "sh", "Monitor": "sh", "PowerShell": "powershell"}.get(tool)
     agent_type = text_at(arguments, "subagent_type") or "general-purpose"
+    is_new_cell = text_at(arguments, "edit_mode") == "insert"
     call = ToolCall(
         id=call_id,
         name=tool,
         text=" | ".join(value for _, value in pairs),
         reads=_paths(reads),
-        writes=_paths(text_at(arguments, WRITES.get(tool, ""))),
-        part=text_at(arguments, "old_string") or text_at(arguments, "cell_id"),
+        writes=_paths(text_at(arguments, _WRITES.get(tool, ""))),
+        part=text_at(arguments, "old_string") or text_at(arguments, "cell_id") * (not is_new_cell),
         content="\n".join(value for key, value in pairs if key in _CONTENTS),
+        cell_type=text_at(arguments, "cell_type") if tool == "NotebookEdit" else None,
         script=Script(command, shell) if shell and command else None,
         in_background=tool == "Monitor" or arguments.get("run_in_background") is True,
         prompts=tuple(value for _, value in pairs) if tool in _SENDS_PROMPTS else (),
@@ -60,7 +62,7 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
 
 
 def _paths(*texts: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(usable_path, texts)))
+    return tuple(filter(None, map(_usable_path, texts)))
 
 
 def _strings(arguments: Json) -> list[tuple[str, str]]:

@@ -15,7 +15,7 @@ from flowrail import __version__
 from flowrail.engine.core import Engine
 from flowrail.hosts import liveness
 from flowrail.hosts.claude_code import answer, project_start
-from flowrail.hosts.claude_tools import Json
+from flowrail.hosts.claude_tools import Json, text_at
 from flowrail.shell.syntax import start_next_parser
 
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -112,11 +112,8 @@ class Server:
 
 def _as_hook_input(arguments: Json) -> Json:
     """The host fills in hooks.json's template with strings, so an object arrives as JSON."""
-    objects = {key: arguments.get(key) for key in ("tool_input", "tool_response")}
-    decoded = {
-        key: json.loads(text) for key, text in objects.items() if isinstance(text, str) and text
-    }
-    return arguments | decoded
+    text = text_at(arguments, "tool_input")
+    return arguments | {"tool_input": json.loads(text)} if text else arguments
 
 
 def main() -> None:

@@ -1,21 +1,22 @@
 """From a rule's `checks` and `examples` to checks that are known to compile."""
 
-import math
+import json
 import re
-import shlex
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
+from flowrail.command_patterns import stages_of
 from flowrail.errors import FlowError
 from flowrail.events import Action
+from flowrail.expressions import verify_regex
 from flowrail.globs import Glob, compile_pattern, plain_globs
 from flowrail.rules.check import Check, Example, Subject
 from flowrail.rules.grammars import GRAMMARS, grammar_of, grammars_named
 from flowrail.rules.header import CHECK_KEYS, split_list
 from flowrail.text import did_you_mean
 
-# The regex library unrolls counted repeats as it compiles, where no time-out applies.
-MAX_REPEATS = 100_000
+MAX_RULE_PIECES = 5_000
 
 
 def parse_check(fields: object, patterns: Sequence[str], fallback_message: str) -> Check:
@@ -30,25 +31,49 @@ def parse_check(fields: object, patterns: Sequence[str], fallback_message: str) 
     subject = subjects[0]
     if subject in (Subject.COMMAND, Subject.PATH) and "files" in fields:
         raise FlowError(f"`files` has no effect beside `{subject}`.")
-    if subject is not Subject.PATTERN and "language" in fields:
-        raise FlowError(f"`language` has no effect beside `{subject}`.")
+    is_syntax = subject in (Subject.PATTERN, Subject.RULE)
+    for key in fields.keys() & {"language", "hint"} if not is_syntax else ():
+        raise FlowError(f"`{key}` has no effect beside `{subject}`.")
     files = _paths(fields, "path" if subject is Subject.PATH else "files") or patterns
-    expression = ", ".join(files) if subject is Subject.PATH else _text(fields, subject)
-    globs = _globs(files)
-    if subject is Subject.REGEX:
-        _verify_regex(expression)
-    elif subject is Subject.COMMAND:
-        _verify_command(expression)
+    expression = ", ".join(files) if subject is Subject.PATH else _expression(fields, subject)
+    if hint := _text(fields, "hint"):
+        verify_regex(hint)
     message = " ".join(_text(fields, "message").split()) or fallback_message
-    language = _text(fields, "language")
-    grammars = _grammars(expression, language, files) if subject is Subject.PATTERN else ()
-    return Check(subject, expression, _action(fields), message, globs, grammars)
+    grammars = _grammars(subject, _text(fields, "language"), files) if is_syntax else ()
+    check = Check(subject, expression, _action(fields), message, _globs(files), grammars, hint)
+    for grammar in grammars:
+        _verify_syntax(check, grammar)
+    return check
 
 
 def parse_examples(fields: object) -> tuple[Example, ...]:
     if not isinstance(fields, dict) or fields.keys() - {"bad", "good"}:
         raise FlowError("`examples` holds two lists, `bad` and `good`.")
     return tuple(Example(text, key == "bad") for key in fields for text in _texts(fields, key))
+
+
+def _expression(fields: dict[str, Any], subject: Subject) -> str:
+    if subject is Subject.RULE:
+        return _as_json(fields[subject])
+    expression = _text(fields, subject)
+    if subject is Subject.REGEX:
+        verify_regex(expression)
+    elif subject is Subject.COMMAND:
+        stages_of(expression)
+    return expression
+
+
+def _as_json(rule: object) -> str:
+    """Piece by piece, since YAML's aliases can make a short text vast."""
+    if not isinstance(rule, dict):
+        raise FlowError("`rule` holds an ast-grep rule, such as `{kind: debugger_statement}`.")
+    try:
+        pieces = list(islice(json.JSONEncoder().iterencode(rule), MAX_RULE_PIECES))
+    except RecursionError:
+        raise FlowError("The `rule` nests too deeply.") from None
+    if len(pieces) == MAX_RULE_PIECES:
+        raise FlowError("The `rule` is too large.")
+    return "".join(pieces)
 
 
 def _text(fields: dict[str, Any], key: str) -> str:
@@ -83,34 +108,7 @@ def _action(fields: dict[str, Any]) -> Action:
     return Action[word.upper()]
 
 
-def _verify_regex(expression: str) -> None:
-    import regex
-
-    if "\b" in expression:
-        raise FlowError(r"In double quotes `\b` is a backspace. Use single quotes.")
-    counts = re.findall(r"(\)?)\s*\{(\d+)", expression)
-    of_groups = math.prod(max(1, int(number[:9])) for group, number in counts if group)
-    of_others = max((int(number[:9]) for group, number in counts if not group), default=1)
-    if of_groups * max(1, of_others) > MAX_REPEATS:
-        raise FlowError(f"Its counted repeats multiply to over {MAX_REPEATS:,}.")
-    try:
-        regex.compile(expression)
-    except (regex.error, RecursionError) as error:
-        raise FlowError(f"The regex is not valid: {error}.") from None
-
-
-def _verify_command(expression: str) -> None:
-    try:
-        words = shlex.split(expression)
-    except ValueError as error:
-        raise FlowError(f"The command is not valid: {error}.") from None
-    if not words or re.search(r"[|;&<>]", expression):
-        raise FlowError("`command` is one program and its arguments, with no pipe or list.")
-
-
-def _grammars(pattern: str, language: str, files: Sequence[str]) -> tuple[str, ...]:
-    from ast_grep_py import SgRoot
-
+def _grammars(subject: Subject, language: str, files: Sequence[str]) -> tuple[str, ...]:
     if language:
         grammars = grammars_named(language)
     else:
@@ -118,13 +116,19 @@ def _grammars(pattern: str, language: str, files: Sequence[str]) -> tuple[str, .
         grammars = tuple(dict.fromkeys(filter(None, map(grammar_of, paths))))
     if not grammars:
         raise FlowError(
-            "A `pattern` needs `files` with an ending, such as `**/*.ts`, or a `language`: "
+            f"A `{subject}` needs `files` with an ending, such as `**/*.ts`, or a `language`: "
             f"{', '.join(GRAMMARS)}."
         )
-    for grammar in grammars:
-        try:
-            SgRoot("", grammar).root().find(pattern=pattern)
-        except RuntimeError as error:
-            cause = str(error).strip().rpartition("\n")[2].strip()
-            raise FlowError(f"The pattern is not one piece of {grammar}: {cause}") from None
     return grammars
+
+
+def _verify_syntax(check: Check, grammar: str) -> None:
+    from ast_grep_py import SgRoot
+
+    try:
+        SgRoot("", grammar).root().find({"rule": check.syntax_rule})
+    except Exception as error:  # It raises a bare one for an unknown key.
+        cause = str(error).partition("Stack backtrace:")[0].strip().rpartition("\n")[2]
+        cause = re.sub(r"^\s*(\d+: )?", "", cause)
+        wanted = "one piece of" if check.subject is Subject.PATTERN else "valid for"
+        raise FlowError(f"The {check.subject} is not {wanted} {grammar}: {cause}") from None

@@ -18,7 +18,7 @@ _SUFFIXES = {
     "kotlin": ".kt .kts",
     "lua": ".lua",
     "php": ".php",
-    "python": ".py .pyi",
+    "python": ".py .pyi .ipynb",
     "ruby": ".rb",
     "rust": ".rs",
     "scala": ".scala",

@@ -12,11 +12,15 @@ PATTERN_KEYS = ("patterns", "paths", "globs", "applyto")
 LIST_KEYS = (*PATTERN_KEYS, "keywords", "audience", "phases")
 KEYS = (*LIST_KEYS, "relevance", "description", "alwaysapply")
 NESTED_KEYS = ("checks", "examples")
-CHECK_KEYS = ("pattern", "regex", "command", "path", "files", "language", "action", "message")
+TEXT_KEYS = (
+    *("pattern", "regex", "command", "path"),
+    *("files", "language", "hint", "action", "message"),
+)
+CHECK_KEYS = (*TEXT_KEYS, "rule")
 
 _KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
 _ITEM_LINE = re.compile(r"\s*-\s+(.*)")
-_CHECK_LINE = re.compile(rf"(\s*-\s+|\s+)({'|'.join(CHECK_KEYS)})[ \t]*:(?:\s+(.*))?", re.I)
+_CHECK_LINE = re.compile(rf"(\s*-\s+|\s+)({'|'.join(TEXT_KEYS)})[ \t]*:(?:\s+(.*))?", re.I)
 _BLOCK = re.compile(r"[|>][+-]?")
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
 _QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*(?:#.*)?")

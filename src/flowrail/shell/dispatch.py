@@ -29,7 +29,7 @@ def run_program(shell: Shell, words: Sequence[str], scope: Scope, stdin: str) ->
     if not (words := words[len(assignments) :]):
         return UNKNOWN
     command = Command(tuple(words), scope.cwd, scope.scripted)
-    shell.trace.commands[command] = None
+    shell.trace.commands.append(command)
     call = Call(shell, command, scope, stdin, Arguments(words[1:], [], []))
     call.output = DOWNLOADED if DOWNLOADED in stdin else UNKNOWN
     program = _find(shell.table, words[0])

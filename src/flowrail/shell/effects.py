@@ -6,7 +6,7 @@ tell. A path keeps its wildcards, and `**` means any depth.
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -120,6 +120,10 @@ class Effect:
     subject: str = ""
 
 
+Pipeline = Sequence[Sequence[Command]]
+"""The commands of each stage. A wrapper and what it runs are in the same one."""
+
+
 @dataclass(frozen=True)
 class Analysis:
     commands: tuple[Command, ...]
@@ -127,3 +131,4 @@ class Analysis:
     contents: Mapping[str, str] = field(default_factory=dict)
     """What the files that it writes will hold."""
     outlives_call: bool = False
+    pipelines: Sequence[Pipeline] = ()

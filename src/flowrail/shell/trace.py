@@ -16,6 +16,7 @@ from flowrail.shell.effects import (
     Command,
     Effect,
     Kind,
+    Pipeline,
     UnreadableError,
     is_known,
 )
@@ -47,7 +48,8 @@ class Allowance:
 
 class Trace:
     def __init__(self) -> None:
-        self.commands: dict[Command, None] = {}
+        self.commands: list[Command] = []
+        self.pipelines: list[Pipeline] = []
         self.effects: list[Effect] = []
         self.contents: dict[str, str] = {}
         """What the command itself has put in files."""
@@ -61,8 +63,8 @@ class Trace:
         self._left_for_files = Allowance(steps=4_000, effects=2_000, wildcards=100, seconds=1.5)
 
     def result(self) -> Analysis:
-        effects = tuple(dict.fromkeys(self.effects))
-        return Analysis(tuple(self.commands), effects, self.contents, self.outlives_call)
+        commands, effects = tuple(dict.fromkeys(self.commands)), tuple(dict.fromkeys(self.effects))
+        return Analysis(commands, effects, self.contents, self.outlives_call, self.pipelines)
 
     def add(self, effect: Effect) -> None:
         if effect.path.startswith(_STREAMS):

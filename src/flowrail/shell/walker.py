@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from flowrail.shell.arguments import Arguments
 from flowrail.shell.builtins import BUILTINS, Invocation
@@ -103,7 +104,10 @@ class Walker:
         links = [node]
         while _is_plain_chain(left := links[-1]["X"]):
             links.append(left["Cmd"])
+        commands = self.trace.commands
+        bounds = [len(commands)]
         outcome = self._statement(links[-1]["X"], scope, stdin)
+        bounds.append(len(commands))
         for link in reversed(links):
             passed, failed, output, is_sure = outcome
             if is_sure and link["Op"] == ("||" if passed else "&&"):
@@ -119,6 +123,9 @@ class Walker:
             else:
                 right = self._statement(link["Y"], scope, output)
                 outcome = Outcome([scope], [scope] * bool(right.failed), right.output)
+                bounds.append(len(commands))  # Pipes bind tightest, so they come first.
+        if len(bounds) > 2:
+            self.trace.pipelines.append([commands[start:end] for start, end in pairwise(bounds)])
         return outcome
 
     def _if(self, node: Node, scopes: list[Scope], stdin: str) -> Outcome:
@@ -179,7 +186,7 @@ class Walker:
         if name not in (*scope.functions, *BUILTINS, "eval", "source", "."):
             return outcome_of(words, scope, self.program(words, inner, stdin))
         command = Command(tuple(words), scope.cwd, scope.scripted)
-        self.trace.commands[command] = None
+        self.trace.commands.append(command)
         if name in scope.functions:
             return self._function(scope.functions[name], rest, inner, stdin)
         if name in BUILTINS:

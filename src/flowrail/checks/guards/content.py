@@ -19,7 +19,8 @@ _TEST_FILE = re.compile(
 def _secrets(case: Case) -> Iterator[Finding]:
     terrain = case.terrain
     settled: set[str] = set()
-    for path, before, after in case.rewrites:
+    for rewrite in case.rewrites:
+        path, before, after = rewrite.path, rewrite.before, rewrite.after
         present = find_credentials(after)
         settled.update(each.value for each in present)
         found = [each for each in present if each.value not in before]
@@ -41,7 +42,8 @@ def _finding(where: str, credential: Credential) -> Finding:
 
 def _large_edit(case: Case) -> Iterator[Finding]:
     limit = case.policy.large_edit_lines
-    for path, before, after in case.rewrites:
+    for rewrite in case.rewrites:
+        path, before, after = rewrite.path, rewrite.before, rewrite.after
         if before.count("\n") + after.count("\n") < limit or case.terrain.place(path) is None:
             continue
         old, new = Counter(before.splitlines()), Counter(after.splitlines())

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
 
-from flowrail.checks.case import Case, Rewrite, present_text, quoted
+from flowrail.checks.case import Case, quoted
 from flowrail.checks.in_rules.code import (
     Change,
     TooSlowError,
@@ -12,13 +12,15 @@ from flowrail.checks.in_rules.code import (
     code_checks_on,
     path_violations,
 )
-from flowrail.checks.in_rules.commands import is_named_by
+from flowrail.checks.in_rules.commands import typed
 from flowrail.checks.judgement import Judgement
+from flowrail.checks.rewrites import Rewrite
+from flowrail.command_patterns import stages_of
 from flowrail.errors import FlowError
 from flowrail.events import Action, Verdict
 from flowrail.rules.check import Check, Subject
 from flowrail.rules.rule import Rule
-from flowrail.shell.effects import UNKNOWN, WRITING
+from flowrail.shell.effects import WRITING
 from flowrail.text import first_few
 
 MAX_LISTED = 10
@@ -43,11 +45,16 @@ def objections(violations: Sequence[Violation]) -> Iterator[Verdict]:
 
 
 def in_change(
-    judgement: Judgement, rules: Sequence[Rule], place: str, before: str, after: str
+    judgement: Judgement,
+    rules: Sequence[Rule],
+    place: str,
+    before: str,
+    after: str,
+    is_prose: bool = False,
 ) -> list[Violation]:
     """Exemptions, and checks that could not run, go straight into the judgement."""
     try:
-        change = Change(place, before, after)
+        change = Change(place, before, after, is_prose)
     except FlowError as error:
         judgement.faults.append(f"the rules' checks were skipped: {error}.")
         return []
@@ -73,10 +80,8 @@ def _listed(violations: Sequence[Violation]) -> str:
 def _in_commands(case: Case, rules: Sequence[Rule]) -> Iterator[Violation]:
     for rule in rules:
         for check in (check for check in rule.checks if check.subject is Subject.COMMAND):
-            for command in case.analysis.commands:
-                if is_named_by(command, check.expression) and (
-                    not rule.scope or f"{case.terrain.place(command.cwd)}/".startswith(rule.scope)
-                ):
+            for command in typed(stages_of(check.expression), case.analysis):
+                if not rule.scope or f"{case.terrain.place(command.cwd)}/".startswith(rule.scope):
                     yield Violation(rule, check, quoted(command))
 
 
@@ -96,7 +101,7 @@ def _in_rewrite(
     place, own = case.terrain.place(rewrite.path), Judgement()
     if not (place and code_checks_on(rules, place)):
         return []
-    found = in_change(own, rules, place, *_whole_texts(case, rewrite))
+    found = in_change(own, rules, place, *rewrite.whole_texts, rewrite.is_prose)
     # Asking git costs more than the checks, so it comes last.
     with suppress(FlowError):
         if (found or own != Judgement()) and case.terrain.ignored([rewrite.path]):
@@ -110,15 +115,3 @@ def _note_time_out(judgement: Judgement, rule: Rule, check: Check, what: str) ->
     judgement.faults.append(f"a check in {rule.path} {what}")
     if check.action is not Action.WARN:
         judgement.verdicts.append(Verdict(rule.label, Action.ASK, f"its check {what}"))
-
-
-def _whole_texts(case: Case, rewrite: Rewrite) -> tuple[str, str]:
-    """A fragment may lie inside a comment or a string, so it is put in its place first."""
-    path, before, after = rewrite
-    if path.lower().endswith(".ipynb"):
-        return before, after
-    if case.call.part and before in (present := present_text(path).replace("\r\n", "\n")):
-        return present, present.replace(before, after)
-    if after.startswith(f"{UNKNOWN}\n"):  # It is appended.
-        return before, before + after.removeprefix(f"{UNKNOWN}\n")
-    return before, after

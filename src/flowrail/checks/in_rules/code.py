@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import re
-import time
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from flowrail.checks.in_rules.search import search
 from flowrail.errors import FlowError
 from flowrail.globs import best_match
 from flowrail.redaction import excerpt
 from flowrail.rules.check import Check, Subject
 from flowrail.rules.grammars import grammar_of
 from flowrail.rules.rule import Rule
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 MAX_CHARACTERS = 1_000_000
 MAX_SECONDS = 2
@@ -60,7 +58,7 @@ class Violation(NamedTuple):
 
 @dataclass
 class Source:
-    """A file's text, parsed at most once however many checks read it."""
+    """A file's text, as all the checks read it."""
 
     text: str
     grammar: str = ""
@@ -80,15 +78,17 @@ class Source:
         return {n: names for n, line in enumerate(lines) if (names := _EXEMPTION.findall(line))}
 
     def matches(self, rule: Rule, check: Check) -> list[Match]:
-        search = self._by_pattern if check.subject is Subject.PATTERN else self._by_regex
-        try:
-            return [
-                Match(line, " ".join(text.lstrip()[:300].partition("\n")[0].split()))
-                for line, text in search(check.expression)
-                if not self._is_exempt(rule, line)
-            ]
-        except TimeoutError:
-            raise TooSlowError(f"its {check.subject} took over {MAX_SECONDS} s") from None
+        find = self._by_regex if check.subject is Subject.REGEX else self._by_syntax
+        with _in_time(check):
+            found = [self._match(start, text) for start, text in find(check)]
+        return [match for match in found if not self._is_exempt(rule, match.line)]
+
+    def _match(self, start: int, text: str) -> Match:
+        opening = text[:300].partition("\n")[0].split()
+        if len(opening) == 1 and opening[0].isidentifier():  # One `any` is like another.
+            lead = self.text[max(0, start - 100) : start].rpartition("\n")[2]
+            opening += re.findall(r"\w+", lead)[-1:]
+        return Match(bisect_right(self._line_ends, start), " ".join(opening))
 
     def _is_exempt(self, rule: Rule, line: int) -> bool:
         if rule.label in self.exemptions.get(line, ()):
@@ -98,12 +98,6 @@ class Source:
         return is_above and not re.search(r"\w", self.lines[line - 1].partition(EXEMPTION)[0])
 
     @cached_property
-    def _tree(self) -> SgNode:
-        from ast_grep_py import SgRoot
-
-        return SgRoot(self.text, self.grammar).root()
-
-    @cached_property
     def _line_ends(self) -> list[int]:
         return list(accumulate(len(line) + 1 for line in self.lines))
 
@@ -111,23 +105,37 @@ class Source:
     def _lower_case(self) -> str:
         return self.text.lower()
 
-    def _by_pattern(self, pattern: str) -> Iterator[tuple[int, str]]:
-        # Most files lack a word that the pattern needs, and are never parsed.
-        if not all(word.lower() in self._lower_case for word in _LITERAL_WORD.findall(pattern)):
-            return
-        tree, deadline = self._tree, time.monotonic() + MAX_SECONDS
-        for node in tree.find_all(pattern=pattern):
-            if time.monotonic() > deadline:  # On a very long line, each position is slow to get.
-                raise TimeoutError
-            yield node.range().start.line, node.text()
+    def _by_syntax(self, check: Check) -> list[tuple[int, str]]:
+        is_pattern = check.subject is Subject.PATTERN
+        # Most files lack a word that a pattern needs, and are never parsed.
+        words = _LITERAL_WORD.findall(check.expression) if is_pattern else []
+        if not (self.text and self.grammar and all(w.lower() in self._lower_case for w in words)):
+            return []
+        return search(self.text, self.grammar, check.syntax_rule, MAX_SECONDS)
 
-    def _by_regex(self, expression: str) -> Iterator[tuple[int, str]]:
+    def _by_regex(self, check: Check) -> Iterator[tuple[int, str]]:
         import regex
 
-        for found in regex.finditer(expression, self.text, regex.MULTILINE, timeout=MAX_SECONDS):
-            # `^\s*` also takes the blank lines above.
-            start = found.end() - len(found[0].lstrip() or found[0])
-            yield bisect_right(self._line_ends, start), found[0]
+        for found in regex.finditer(check.expression, self.text, regex.M, timeout=MAX_SECONDS):
+            text = found[0].lstrip() or found[0]  # `^\s*` also takes the blank lines above.
+            yield found.end() - len(text), text
+
+
+def has_hint(check: Check, text: str) -> bool:
+    if not check.hint:
+        return True
+    import regex
+
+    with _in_time(check):
+        return bool(regex.search(check.hint, text, regex.M, timeout=MAX_SECONDS))
+
+
+@contextmanager
+def _in_time(check: Check) -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise TooSlowError(f"its {check.subject} did not finish in {MAX_SECONDS} s") from None
 
 
 def checks_on(rules: Iterable[Rule], place: str) -> list[tuple[Rule, Check]]:
@@ -156,13 +164,15 @@ def path_violations(rules: Iterable[Rule], place: str) -> list[Violation]:
 
 
 class Change:
-    def __init__(self, place: str, before: str, after: str) -> None:
+    def __init__(self, place: str, before: str, after: str, is_prose: bool = False) -> None:
         if max(len(before), len(after)) > MAX_CHARACTERS:
             raise FlowError(f"{place} is over {MAX_CHARACTERS:,} characters")
-        self._place, grammar = place, grammar_of(place)
+        self._place, grammar = place, "" if is_prose else grammar_of(place)
         self._before, self._after = Source(before, grammar), Source(after, grammar)
 
     def violations(self, rule: Rule, check: Check) -> list[Violation]:
+        if check.hint and not has_hint(check, self._added_text):
+            return []
         if not (matches := self._after.matches(rule, check)):
             return []
         old = Counter(match.opening for match in self._before.matches(rule, check))
@@ -187,6 +197,10 @@ class Change:
     @cached_property
     def _added(self) -> Counter[str]:
         return Counter(self._after.lines) - Counter(self._before.lines)
+
+    @cached_property
+    def _added_text(self) -> str:
+        return "\n".join(self._added) if self._before.text else self._after.text
 
     def _violation(self, rule: Rule, check: Check, line: int) -> Violation:
         return Violation(rule, check, self._place, line + 1, self._after.lines[line])

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from flowrail.checks.in_rules.code import Source
-from flowrail.checks.in_rules.commands import is_named_by
+from flowrail.checks.in_rules.code import Source, has_hint
+from flowrail.checks.in_rules.commands import typed
 from flowrail.checks.policy import Policy
+from flowrail.command_patterns import stages_of
 from flowrail.errors import FlowError
 from flowrail.globs import best_match
 from flowrail.rules.check import Check, Subject
@@ -41,6 +42,6 @@ def _catches(rule: Rule, check: Check, text: str, policy: Policy, cwd: str) -> b
     if check.subject is Subject.PATH:
         return bool(best_match(check.files, text.strip()))
     if check.subject is Subject.COMMAND:
-        commands = analyse(text, "sh", cwd, policy.table).commands
-        return any(is_named_by(command, check.expression) for command in commands)
-    return any(Source(text, grammar).matches(rule, check) for grammar in check.grammars or [""])
+        return any(typed(stages_of(check.expression), analyse(text, "sh", cwd, policy.table)))
+    sources = (Source(text, grammar) for grammar in check.grammars or [""])
+    return has_hint(check, text) and any(source.matches(rule, check) for source in sources)

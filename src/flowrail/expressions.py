@@ -1,0 +1,25 @@
+"""Regular expressions that users write. The `regex` library can be given a time limit."""
+
+import math
+import re
+
+from flowrail.errors import FlowError
+
+# The library unrolls counted repeats as it compiles, where no time-out applies.
+MAX_REPEATS = 100_000
+
+
+def verify_regex(expression: str) -> None:
+    import regex
+
+    if "\b" in expression:
+        raise FlowError(r"In double quotes `\b` is a backspace. Use single quotes, or `\\b`.")
+    counts = re.findall(r"(\)?)\s*\{(\d+)", expression)
+    of_groups = math.prod(max(1, int(number[:9])) for group, number in counts if group)
+    of_others = max((int(number[:9]) for group, number in counts if not group), default=1)
+    if of_groups * max(1, of_others) > MAX_REPEATS:
+        raise FlowError(f"Its counted repeats multiply to over {MAX_REPEATS:,}.")
+    try:
+        regex.compile(expression)
+    except (regex.error, RecursionError) as error:
+        raise FlowError(f"The regex is not valid: {error}.") from None
