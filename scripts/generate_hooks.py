@@ -9,7 +9,7 @@ COMMON = (
 )
 TOOL = ("tool_name", "tool_input", "tool_use_id")
 # Above the longest `relevance.timeout_seconds`.
-COMMAND_TIMEOUT = 180
+MODEL_TIMEOUT = 180
 
 LAUNCH = 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/launch.sh" hook'
 ENGINE_IS_UP = (
@@ -34,19 +34,18 @@ def group(*hooks: dict[str, Any], matcher: str = "", timeout: int = 0) -> dict[s
 def hooks() -> dict[str, Any]:
     start = {"type": "command", "command": f"{LAUNCH} SessionStart"}
     command = engine("command_name", "command_args", "prompt")
+    stop = engine("stop_hook_active", "last_assistant_message")
     start["statusMessage"] = "Starting Flow (the first start installs its dependencies)"
     command["statusMessage"] = "Flow is checking which rules apply"
     return {
         "SessionStart": [group(start)],
         "UserPromptSubmit": [group(engine("prompt"), backstop("UserPromptSubmit"))],
         "UserPromptExpansion": [
-            group(
-                command, backstop("UserPromptExpansion"), matcher="^flow:", timeout=COMMAND_TIMEOUT
-            )
+            group(command, backstop("UserPromptExpansion"), matcher="^flow:", timeout=MODEL_TIMEOUT)
         ],
         "PreToolUse": [group(engine(*TOOL), backstop("PreToolUse"))],
         "PostToolBatch": [group(engine())],
-        "Stop": [group(engine("stop_hook_active"), backstop("Stop"))],
+        "Stop": [group(stop, backstop("Stop"), timeout=MODEL_TIMEOUT)],
         "SubagentStart": [group(engine(), backstop("SubagentStart"))],
         "SubagentStop": [
             group(engine("stop_hook_active"), backstop("SubagentStop"), matcher="flow-dev")

@@ -18,7 +18,7 @@ settings.load_profile("seeded")
 def isolated(tmp_path, monkeypatch):
     """No test sees the machine's own Claude Code, credentials or Flow state."""
     for name in list(os.environ):
-        if name.startswith(("CLAUDE", "ANTHROPIC", "FLOW_", "GIT_DIR", "GIT_INDEX")):
+        if name.startswith(("CLAUDE", "ANTHROPIC", "FLOW_", "AGENTASSERT", "GIT_DIR", "GIT_INDEX")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))

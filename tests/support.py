@@ -13,6 +13,14 @@ from flowrail.engine.core import Engine
 from flowrail.hosts.claude_code import answer
 
 PLAN = "# Login\n\n## API\n- [ ] Add the route\n- [ ] Hash passwords\n\n## UI\n- [ ] Add the form\n"
+CONTRACT = """contractspec: "1.0"
+dsl_version: "0.4"
+kind: agent
+name: test
+description: For a test.
+version: "1"
+
+"""
 SHIPPED = sorted(path.stem for path in Path(__file__).parents[1].glob("rules/always/*.md"))
 
 
@@ -65,6 +73,13 @@ class Repo:
         text = f"---\n{header}\n---\n{body or f'Text of {name}.'}\n"
         return self.write(f".flow/rules/{kind}/{name}.md", text)
 
+    def contract(self, *process, more=""):
+        """`more` goes on under `invariants`."""
+        operators = "".join(f"\n    - {operator}" for operator in process if operator)
+        return self.write(
+            ".flow/contract.yaml", f"{CONTRACT}invariants:\n  process:{operators}{more}"
+        )
+
     def sessions(self):
         return json.loads((self.root / ".flow/SESSIONS.json").read_text())
 
@@ -89,7 +104,7 @@ class Said:
         self.blocked = reply.get("decision") == "block"
         self.reason = specific.get("permissionDecisionReason") or reply.get("reason", "")
         self.notice = reply.get("systemMessage", "")
-        self.checks = re.findall(r"(?m)^Flow \(([\w-]+)\)", self.reason or self.notice)
+        self.checks = re.findall(r"(?m)^Flow \(([\w: -]+)\)", self.reason or self.notice)
         self.rules = dynamic_rules(self.reason + self.context)
 
 
@@ -103,7 +118,9 @@ class Conversation:
         return Conversation(self.repo, self.session, agent_id=agent_id, agent_type=agent_type)
 
     def send(self, name, **fields):
-        return Said(answer(self.engine, {"hook_event_name": name} | self.fields | fields))
+        reply = answer(self.engine, {"hook_event_name": name} | self.fields | fields)
+        self.engine.settle()
+        return Said(reply)
 
     def start(self, source="startup"):
         return self.send("SessionStart", source=source)

@@ -52,6 +52,11 @@ class Config:
     relevance_timeout_seconds: float = 30
     relevance_max_runs: float = 40
     workflow_claim_hours: float = 8
+    journal_enabled: bool = True
+    journal_megabytes: float = 32
+    trust_ask_below: float = 0.3
+    delegation_max_depth: float = 3
+    delegation_max_agents: float = 20
     open_entries: tuple[OpenEntry, ...] = ()
     problems: tuple[Problem, ...] = ()
 
@@ -70,7 +75,7 @@ def _number(low: int, high: int) -> Kind:
 
 _SWITCH = Kind("true or false", lambda value: isinstance(value, bool))
 _BACKEND = Kind('"claude" or "api"', lambda value: value in ("claude", "api"))
-_MODEL = Kind(
+MODEL = Kind(
     'a model name, such as "haiku"',
     lambda value: isinstance(value, str) and re.fullmatch(r"\w[\w.:/@\[\]-]{0,200}", value),
 )
@@ -88,12 +93,17 @@ SETTINGS = {
     "relevance.local": _SWITCH,
     "relevance.enabled": _SWITCH,
     "relevance.backend": _BACKEND,
-    "relevance.model": _MODEL,
-    "relevance.checkpoint_model": _MODEL,
+    "relevance.model": MODEL,
+    "relevance.checkpoint_model": MODEL,
     "relevance.interval_seconds": _number(1, 3600),
     "relevance.timeout_seconds": _number(1, 120),
     "relevance.max_runs": _number(0, 500),
     "workflow.claim_hours": _number(0, 8760),
+    "journal.enabled": _SWITCH,
+    "journal.megabytes": _number(1, 1000),
+    "trust.ask_below": _number(0, 1),
+    "delegation.max_depth": _number(1, 100),
+    "delegation.max_agents": _number(1, 10_000),
 }
 
 _NO_MODEL_CALLS: dict[str, Any] = {"relevance_enabled": False}

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
+
+from flowrail.text import fingerprint
 
 
 class Remark(NamedTuple):
@@ -28,6 +30,15 @@ class Transcript(Protocol):
 
     def turns(self) -> Iterator[str]:
         """The ids of the prompts that the conversation still holds, newest first."""
+
+    def of_agent(self, agent_id: str) -> Transcript:
+        """A subagent has one of its own."""
+
+    def context_tokens(self) -> int:
+        """What the latest model reply on record took in and gave out."""
+
+    def said_this_turn(self, call_id: str) -> Iterator[str]:
+        """By the agent, newest first. It waits a moment for the words that came with the call."""
 
     def call_that_started(self, agent_id: str) -> str | None:
         """The id of the tool call behind a subagent."""
@@ -60,6 +71,7 @@ class ToolCall:
     name: str
     text: str
     """The values of its arguments."""
+    arguments: Mapping[str, object] = field(default_factory=dict)
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
     deletes: tuple[str, ...] = ()
@@ -69,6 +81,8 @@ class ToolCall:
     part: str = ""
     """Which part of the file a write replaces. Empty for all of it."""
     content: str = ""
+    replaced: str | None = None
+    """The text that a write replaces, where that is not to be read from the disk."""
     cell_type: str | None = None
     """Set for a write to a notebook's cell, and empty if the cell keeps its type."""
     script: Script | None = None
@@ -76,6 +90,13 @@ class ToolCall:
     prompts: tuple[str, ...] = ()
     """Text that it sends on, to arrive somewhere as if it had been typed."""
     brief: Brief | None = None
+    recipient: str = ""
+    """The agent that it sends a message to."""
+
+    @property
+    def signature(self) -> str:
+        """The same for calls that do the same. A command's description is left out."""
+        return fingerprint(f"{self.name} {self.script.text if self.script else self.arguments}")
 
 
 @dataclass(frozen=True)
@@ -134,6 +155,7 @@ class SubagentStarted(Event):
 @dataclass(frozen=True)
 class AgentStopping(Event):
     already_held: bool
+    answer: str
 
 
 class Action(IntEnum):
@@ -149,6 +171,8 @@ class Verdict:
     check: str
     action: Action
     reason: str
+    rule: str = ""
+    """The rule that carries the check, if one does."""
 
     def __str__(self) -> str:
         return f"Flow ({self.check}): {self.reason}"

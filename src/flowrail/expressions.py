@@ -7,6 +7,16 @@ from flowrail.errors import FlowError
 
 # The library unrolls counted repeats as it compiles, where no time-out applies.
 MAX_REPEATS = 100_000
+MAX_SECONDS = 0.2
+
+
+def search(expression: str, text: str) -> bool:
+    import regex
+
+    try:
+        return bool(regex.search(expression, text, timeout=MAX_SECONDS))
+    except TimeoutError:
+        raise FlowError(f"the expression `{expression}` takes too long") from None
 
 
 def verify_regex(expression: str) -> None:

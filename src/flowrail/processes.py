@@ -4,6 +4,25 @@ import os
 import sys
 from pathlib import Path
 
+# They tie a process to the running session.
+_SESSION_VARIABLES = (
+    "CLAUDECODE",
+    "CLAUDE_PID",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_PLUGIN_",
+    "CLAUDE_CODE_CHILD_",
+    "CLAUDE_CODE_LAUNCHED_",
+    "CLAUDE_CODE_MESSAGING_",
+    "CLAUDE_CODE_SESSION_",
+    "CLAUDE_CODE_SSE_PORT",
+)
+
+
+def outside_session() -> dict[str, str]:
+    """The environment for a client that is a stranger to this session."""
+    return {k: v for k, v in os.environ.items() if not k.startswith(_SESSION_VARIABLES)}
+
 
 def module_command(module: str) -> list[str]:
     # -P keeps the working directory, which may be a cloned repository, off the import path.

@@ -11,6 +11,7 @@ from pathlib import Path
 from flowrail.errors import FlowError
 
 FLOW_FOLDER = ".flow"
+CONTRACT_VARIABLE = "AGENTASSERT_CONTRACT"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,15 @@ class Project:
     @cached_property
     def flow(self) -> Path:
         return self.root / FLOW_FOLDER
+
+    @cached_property
+    def contract_files(self) -> list[Path]:
+        """The team's, under either ending, and the one that the user's environment names."""
+        own = os.environ.get(CONTRACT_VARIABLE, "").strip()
+        named = [self.root / os.path.expanduser(own)] if own else []
+        return list(
+            dict.fromkeys([self.flow / "contract.yaml", self.flow / "contract.yml", *named])
+        )
 
     def places(self, path: str, cwd: Path) -> list[str]:
         """The path from the root, in any worktree: as it was written, and as its links lead.

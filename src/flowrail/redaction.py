@@ -47,6 +47,10 @@ def redact(text: str) -> str:
     return _OPAQUE_WORD.sub(_mask_if_random, text)
 
 
+def redacted_start(text: str, limit: int) -> str:
+    return redact(text[: limit + _MARGIN])[:limit]
+
+
 def excerpt(text: str, limit: int) -> str:
     return shorten(redact(text[: limit + _MARGIN]), limit)
 

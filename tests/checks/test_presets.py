@@ -110,7 +110,7 @@ def test_worktrees_strict_shell_and_scheduling(team):
         "crontab -l": "",
     }
     assert dict(zip(expected, checks(chat, *expected), strict=True)) == expected
-    said = chat.write("/tmp/a.sh")
+    said = chat.subagent().write("/tmp/a.sh")  # The main agent has lost its trust by now.
     assert (said.decision, said.checks) == ("pass", ["temporary-script"])
 
 

@@ -8,7 +8,7 @@ import pytest
 from flowrail.engine import relevance, scene
 from flowrail.engine.workspace import Workspace
 from flowrail.hosts.transcript import ClaudeTranscript
-from flowrail.relevance.backends import BACKENDS
+from flowrail.relevance.backends import BACKENDS, Completion
 from tests.support import Conversation
 
 
@@ -26,7 +26,7 @@ class Bench:
 
     def ask(self, request):
         self.calls.append(SimpleNamespace(at=self.now, **json.loads(request.question)))
-        return json.dumps({"rules": self.answer()})
+        return Completion(json.dumps({"rules": self.answer()}))
 
     def work(self):
         relevance.work(Workspace.around(self.repo.root), "s1", ClaudeTranscript)
@@ -41,7 +41,7 @@ def bench(repo, monkeypatch):
         monkeypatch.setattr(
             module, "time", SimpleNamespace(time=lambda: bench.now, sleep=bench.sleep)
         )
-    monkeypatch.setattr(relevance, "start_detached", bench.spawn)
+    monkeypatch.setattr(relevance, "start_worker", bench.spawn)
     monkeypatch.setitem(BACKENDS, "claude", bench.ask)
     return bench
 

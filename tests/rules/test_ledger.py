@@ -19,7 +19,7 @@ bodies = st.builds(
 def test_everything_arrives_once_and_no_reply_is_over_the_cap(texts):
     rules = [Rule(f"r{n}", f"r{n}", "", False, body, "v1") for n, body in enumerate(texts)]
     ledger, blocks = Ledger(), []
-    while sent := ledger.send(rules, room=9900, now=0):
+    while sent := [block.text for block in ledger.send(rules, room=9900, now=0)]:
         assert size(SEPARATOR.join(sent)) <= 9900
         blocks += sent
     assert sorted(dynamic_rules("\n".join(blocks))) == [rule.name for rule in rules]

@@ -24,7 +24,8 @@ _RULE_FILE = re.compile(
 )
 _SWITCHES_OFF = re.compile(
     r'"(disableAllHooks|allowManagedHooksOnly)"\s*:\s*true|"flow@[^"]*"\s*:\s*false'
-    r'|"(FLOW_PYTHON|GUARDS_CONFIG_PATH|XDG_STATE_HOME|CLAUDE_CODE_SAFE_MODE)"\s*:\s*"[^"]*"'
+    r'|"(FLOW_PYTHON|GUARDS_CONFIG_PATH|AGENTASSERT_CONTRACT|XDG_STATE_HOME'
+    r'|CLAUDE_CODE_SAFE_MODE)"\s*:\s*"[^"]*"'
 )
 _KEPT = (
     *(".flow/config*.toml", ".flow/contract.y*ml", ".flow/rules*/**/*.md"),
@@ -88,8 +89,8 @@ def _setting_changed(case: Case, effect: Effect) -> str | None:
     project, spellings = terrain.project, (os.path.normpath(effect.path), path)
     if any(map(_HOST_SETTINGS.search, spellings)):
         return "may switch Flow's hooks off" if _may_disable_hooks(case, effect) else None
-    is_guards_json = path == os.path.realpath(guards_json.location(project))
-    if is_guards_json or any(map(_OWN_SETTINGS.search, spellings)):
+    named = guards_json.location(project), *project.contract_files[2:]
+    if path in map(os.path.realpath, named) or any(map(_OWN_SETTINGS.search, spellings)):
         return "changes Flow's settings"
     places = [terrain.place(spelling) or "" for spelling in spellings]
     if any(map(_RULE_FILE.search, spellings)) and os.path.isfile(path):

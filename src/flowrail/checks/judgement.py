@@ -11,7 +11,7 @@ from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.events import Action, Verdict
 from flowrail.redaction import excerpt
 
-_OWN_CHECKS = {
+OWN_CHECKS = {
     "flow-state": check_flow_state,
     "user-gates": check_gates,
     "phase-lock": check_phase_lock,
@@ -29,6 +29,10 @@ class Judgement:
     def action(self) -> Action | None:
         return max((verdict.action for verdict in self.verdicts), default=None)
 
+    @property
+    def is_denied(self) -> bool:
+        return self.action is Action.DENY
+
     def reasons(self, action: Action) -> str:
         return "\n".join(str(verdict) for verdict in self.verdicts if verdict.action is action)
 
@@ -36,7 +40,7 @@ class Judgement:
 def judge(case: Case) -> Judgement:
     """This writes no state, so it still works when the rest of the engine cannot."""
     judgement = Judgement()
-    checks: dict[str, Callable[[Case], Verdict | None]] = dict(_OWN_CHECKS)
+    checks: dict[str, Callable[[Case], Verdict | None]] = dict(OWN_CHECKS)
     for name, guard in GUARDS.items():
         if action := guard.action_under(case.policy):
             checks[name] = partial(guard.check, action=action)

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from flowrail.errors import FlowError
+from flowrail.expressions import search
 from flowrail.globs import Glob, best_match, compile_pattern
-
-MAX_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -25,13 +23,4 @@ class PathList:
     def holds(self, place: str) -> bool:
         if best_match(self.globs, place):
             return True
-        return any(_search(text, s) for text in self.expressions for s in (place, f"/{place}"))
-
-
-def _search(expression: str, text: str) -> bool:
-    import regex
-
-    try:
-        return bool(regex.search(expression, text, timeout=MAX_SECONDS))
-    except TimeoutError:
-        raise FlowError(f"the expression `{expression}` takes too long") from None
+        return any(search(text, s) for text in self.expressions for s in (place, f"/{place}"))

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from flowrail import __version__
-from flowrail.cli import checks, guards, rules, sessions
+from flowrail.cli import checks, contracts, evaluation, guards, journal, rules, sessions
 from flowrail.cli.common import here, show
 from flowrail.engine.cleanup import clean_up
 from flowrail.engine.scaffold import initialize
@@ -17,11 +17,15 @@ from flowrail.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(rules.app, name="rules")
+app.add_typer(contracts.app, name="contract")
+app.add_typer(journal.app, name="journal")
 app.command()(sessions.status)
 app.command()(sessions.focus)
 app.command()(checks.check)
 app.command()(guards.explain)
 app.command()(guards.guards)
+app.command()(journal.stats)
+app.command("eval")(evaluation.evaluate)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,8 +1,6 @@
 """`flowrail check` and `flowrail rules test`."""
 
-import json
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
@@ -13,14 +11,14 @@ from typing import Annotated
 import typer
 
 from flowrail.checks.in_rules.code import checks_on
-from flowrail.cli.common import here, show, whole_catalog
+from flowrail.cli.common import here, show, show_json, whole_catalog
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.events import Action
 from flowrail.git import Git
 from flowrail.rules.catalog import Catalog
 from flowrail.rules.rule import Rule
-from flowrail.text import count, did_you_mean, printable
+from flowrail.text import count, did_you_mean
 from flowrail.upkeep import revisions
 from flowrail.upkeep.violations import Survey, as_sarif, described, survey
 
@@ -52,18 +50,18 @@ def check(
         found = _revisions(workspace, rules, paths or [], staged, base)
         result = survey(rules, found, is_diff=staged or base is not None)
     except (FlowError, OSError) as error:
-        print(f"flowrail: {printable(str(error))}", file=sys.stderr)
+        show(f"flowrail: {error}", aside=True)
         raise typer.Exit(NOT_JUDGED) from None
     if output is Format.TEXT:
         _show_survey(result)
     elif output is Format.JSON:
-        print(json.dumps(list(map(described, result.violations)), indent=2))
+        show_json(list(map(described, result.violations)))
     else:
         folders = workspace.project.root.relative_to(workspace.project.checkout).parts
-        print(json.dumps(as_sarif(result.violations, "".join(f"{f}/" for f in folders)), indent=2))
+        show_json(as_sarif(result.violations, "".join(f"{f}/" for f in folders)))
     faults = [*_faults(catalog), *result.faults]
     for line in *result.skipped, *faults:
-        print(printable(line), file=sys.stderr)
+        show(line, aside=True)
     is_broken = any(violation.check.action is Action.DENY for violation in result.violations)
     raise typer.Exit(BROKEN if is_broken else NOT_JUDGED * bool(faults))
 

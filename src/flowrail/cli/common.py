@@ -1,6 +1,9 @@
 """What every command needs: the project, and a way to print."""
 
+import json
 import os
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -19,17 +22,21 @@ def here() -> Workspace:
     return Workspace.around(Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd()))
 
 
-def show(*lines: str) -> None:
-    print(printable("\n".join(lines)))
+def show(*lines: str, aside: bool = False) -> None:
+    print(printable("\n".join(lines)), file=sys.stderr if aside else sys.stdout)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2, default=vars))
 
 
 def inventory_of(workspace: Workspace) -> Inventory:
     return Inventory(workspace.terrain())
 
 
-def whole_catalog(workspace: Workspace) -> Catalog:
+def whole_catalog(workspace: Workspace, without: Sequence[str] = ()) -> Catalog:
     """With every package's rules, where a session has only those of the folders that it enters."""
     try:
-        return workspace.catalog(inventory_of(workspace).packages)
+        return workspace.catalog(inventory_of(workspace).packages, without)
     except FlowError:
-        return workspace.catalog()
+        return workspace.catalog(without=without)

@@ -1,6 +1,5 @@
 """`flowrail explain` and `flowrail guards`."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +10,9 @@ from flowrail.checks.case import Case
 from flowrail.checks.guards import GUARDS
 from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.judgement import judge
-from flowrail.cli.common import JsonOption, here, show, whole_catalog
+from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
 from flowrail.cli.sessions import SessionOption, standing_of
+from flowrail.contracts.monitor import listed_objections
 from flowrail.engine import reports
 from flowrail.events import Script, ToolCall
 from flowrail.phase import Phase
@@ -42,14 +42,16 @@ def explain(
     case = workspace.case(ToolCall("", "Bash", text, script=script), Path.cwd(), entry)
     judgement = judge(case)
     enforce(judgement, case, whole_catalog(workspace).enforcing)
+    if case.is_analysed:
+        judgement.verdicts += listed_objections(workspace.contract(), case)
     decision = judgement.action.name.lower() if judgement.action else "pass"
     steps = _steps(case) if case.is_analysed else {}
-    problems = [*workspace.config().problems, *case.policy.problems]
+    problems = workspace.problems()
     for line in *judgement.faults, *reports.problems(problems):
-        print(line, file=sys.stderr)
+        show(line, aside=True)
     if as_json:
         verdicts = [vars(v) | {"action": v.action.name.lower()} for v in judgement.verdicts]
-        print(json.dumps({"decision": decision, "verdicts": verdicts, "commands": steps}, indent=2))
+        show_json({"decision": decision, "verdicts": verdicts, "commands": steps})
         return
     show(f"Decision: {decision} (phase: {entry.phase if entry else Phase.NONE})")
     for verdict in sorted(judgement.verdicts, key=lambda verdict: -verdict.action):

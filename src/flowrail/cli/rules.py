@@ -1,14 +1,12 @@
 """`flowrail rules`: looking at the rules."""
 
-import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from flowrail.cli import checks, upkeep
-from flowrail.cli.common import JsonOption, here, show, whole_catalog
+from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
 from flowrail.engine import reports
 from flowrail.engine.explaining import explain_selection
 from flowrail.engine.scaffold import add_optional_rule
@@ -17,7 +15,7 @@ from flowrail.events import Agent, Origin
 from flowrail.hosts.transcript import ClaudeTranscript
 from flowrail.phase import Phase
 from flowrail.rules.rule import Rule
-from flowrail.text import columns, printable
+from flowrail.text import columns
 
 app = typer.Typer(help="Look at, check and convert the project's rules.", no_args_is_help=True)
 
@@ -35,11 +33,11 @@ def list_rules(as_json: JsonOption = False) -> None:
     catalog = whole_catalog(here())
     rules = catalog.rules.values()
     if as_json:
-        print(json.dumps(list(map(_described, rules)), indent=2))
+        show_json(list(map(_described, rules)))
     else:
         show(reports.rule_count(catalog), *columns([(r.name, reports.signals(r)) for r in rules]))
     for problem in catalog.problems:
-        print(printable(str(problem)), file=sys.stderr)
+        show(str(problem), aside=True)
 
 
 @app.command()
@@ -57,7 +55,7 @@ def explain(
     origin = Origin("(explained)", who, Path.cwd(), ClaudeTranscript(""), None, "")
     rows = explain_selection(here(), origin, prompt, path or [], phase)
     if as_json:
-        print(json.dumps([row._asdict() for row in rows], indent=2))
+        show_json([row._asdict() for row in rows])
     else:
         table = [(row.name, row.outcome, f"{row.tokens:,} tokens", row.why) for row in rows]
         show(*(columns(table) or ["No rule applies."]))

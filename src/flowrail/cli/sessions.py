@@ -32,7 +32,8 @@ def status(session: SessionOption = "") -> None:
         f"Project: {workspace.project.root}",
         reports.rule_count(catalog),
         reports.relevance_setting(config),
-        *reports.problems([*config.problems, *workspace.policy().problems, *catalog.problems]),
+        *(f"Contract: {name}" for name in workspace.contract().names),
+        *reports.problems([*workspace.problems(), *catalog.problems]),
     )
     rows = [
         (

@@ -1,6 +1,7 @@
 """The one function behind every transport: an event goes in, and a reply comes out."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 from flowrail.checks.judgement import Judgement
 from flowrail.engine import (
     commands,
+    contracts,
+    delegation,
     delivery,
     forks,
     relevance,
@@ -19,7 +22,9 @@ from flowrail.engine import (
     tree_watch,
 )
 from flowrail.engine.failures import Failures
+from flowrail.engine.journaling import Handled, Scribe
 from flowrail.engine.prompts import on_prompt, recall
+from flowrail.engine.records import SessionRecords
 from flowrail.engine.scene import Scene
 from flowrail.engine.session_start import on_session_started
 from flowrail.engine.trouble import report_trouble
@@ -31,6 +36,7 @@ from flowrail.events import (
     BatchFinished,
     CommandTyped,
     Event,
+    Origin,
     PromptSubmitted,
     Reply,
     SessionStarted,
@@ -52,20 +58,37 @@ class Engine:
         self._start, self._resident, self._scratch = start, resident, scratch
         self._state_home = scratch or default_state_home()
         self._workspaces: dict[Path, Workspace] = {}
-        self._failures = Failures()
+        self._failures, self._scribe = Failures(), Scribe()
 
     def handle(self, event: Event, is_cancelled: Callable[[], bool] = lambda: False) -> Reply:
-        workspace = self._workspace(event.origin.cwd)
+        """Call `settle` once the host has the reply."""
+        started, workspace = time.perf_counter(), self._workspace(event.origin.cwd)
+        scene: Scene | None = None
         try:
-            if isinstance(event, CommandTyped):
-                self._pass_checkpoint(workspace, event)
-                if is_cancelled():
+            self._wait_for_models(workspace, event)
+            if is_cancelled():
+                return Reply()
+            with workspace.editing(event.origin.session_id) as records:
+                # As the engine starts or dies, both it and the backstop may be handed one event.
+                handled = records.session.handled
+                if handled.get(event.origin.event_id, self._resident) != self._resident:
                     return Reply()
-            return self._respond(workspace, event)
+                scene = _enter(workspace, event.origin, records, self._resident)
+                reply = _play(scene, event)
+                _note_handled(scene, reply)
         except Exception as error:
             if isinstance(error, FlowError) and isinstance(event, CommandTyped):
-                return Reply(refusal=str(error))
-            return self._failures.reply(workspace, event, error)
+                reply = Reply(refusal=str(error))
+            else:
+                reply, scene = self._failures.reply(workspace, event, error), None
+        if not workspace.rehearsal:
+            seconds = time.perf_counter() - started
+            self._scribe.unwritten.append(Handled(workspace, event, reply, seconds, scene))
+        return reply
+
+    def settle(self) -> None:
+        """The work that no reply has to wait for."""
+        self._scribe.write()
 
     def warm_up(self) -> None:
         """Read and index the rules while the user is still typing. An event reports any fault."""
@@ -84,29 +107,33 @@ class Engine:
                 self._workspaces[start] = Workspace(project, self._state_home, bool(self._scratch))
         return self._workspaces[start]
 
-    def _pass_checkpoint(self, workspace: Workspace, event: CommandTyped) -> None:
-        """This comes before the move, so that a user who interrupts it has changed nothing."""
+    def _wait_for_models(self, workspace: Workspace, event: Event) -> None:
+        """With no lock held, and before anything changes, since the user may interrupt it."""
         origin = event.origin
+        if isinstance(event, AgentStopping) and workspace.contract().clauses:
+            from flowrail.engine import judging
+
+            judging.on_turn_end(workspace, event)
+        if not isinstance(event, CommandTyped):
+            return
         with workspace.editing(origin.session_id) as records:
             scene = Scene(workspace, origin, records, self._resident)
             forks.find_parent(scene)  # The command's own note tells the agent what it inherits.
         if due := commands.checkpoint_for(scene, event):
             relevance.run_pass(workspace, origin.session_id, origin.transcript, scene.config, *due)
 
-    def _respond(self, workspace: Workspace, event: Event) -> Reply:
-        origin = event.origin
-        with workspace.editing(origin.session_id) as records:
-            session = records.session
-            # As the engine starts or dies, both it and the backstop may be handed one event.
-            if session.handled.get(origin.event_id, self._resident) != self._resident:
-                return Reply()
-            session.transcript = origin.transcript.path or session.transcript
-            session.client_pid = origin.client_pid or session.client_pid
-            reply = _play(Scene(workspace, origin, records, self._resident), event)
-            if origin.event_id and reply != Reply():
-                handled = [*session.handled.items(), (origin.event_id, self._resident)]
-                session.handled = dict(handled[-REMEMBERED_EVENTS:])
-        return reply
+
+def _enter(workspace: Workspace, origin: Origin, records: SessionRecords, resident: bool) -> Scene:
+    session = records.session
+    session.transcript = origin.transcript.path or session.transcript
+    session.client_pid = origin.client_pid or session.client_pid
+    return Scene(workspace, origin, records, resident)
+
+
+def _note_handled(scene: Scene, reply: Reply) -> None:
+    if scene.origin.event_id and reply != Reply():
+        handled = [*scene.session.handled.items(), (scene.origin.event_id, scene.resident)]
+        scene.session.handled = dict(handled[-REMEMBERED_EVENTS:])
 
 
 def _play(scene: Scene, event: Event) -> Reply:
@@ -115,6 +142,7 @@ def _play(scene: Scene, event: Event) -> Reply:
     subagents.confirm_brief(scene)
     scene.standing.keep_alive()
     recall(scene)
+    contracts.pass_on_rulings(scene)
     judgement = Judgement()
     _look_back(scene, event)
     match event:
@@ -125,18 +153,20 @@ def _play(scene: Scene, event: Event) -> Reply:
         case SessionStarted():
             on_session_started(scene, event)
         case PromptSubmitted():
-            rewinds.note_turn(scene)
+            _begin_turn(scene, event.from_user)
             on_prompt(scene, event)
         case CommandTyped(name=name) if name in commands.REPORTS:
-            return Reply(report=f"/flow:{name}\n{commands.REPORTS[name](scene, event.arguments)}")
+            report = f"/flow:{name}\n{commands.REPORTS[name](scene, event.arguments)}"
+            return Reply(notice="\n".join(scene.notices), report=report)
         case CommandTyped():
-            rewinds.note_turn(scene)
+            _begin_turn(scene, from_user=True)
             commands.on_command(scene, event)
         case SubagentStarted():
             subagents.on_started(scene, event)
         case AgentStopping():
-            return Reply(refusal=stopping.on_stopping(scene, event))
-    if judgement.action is not Action.DENY and (warnings := judgement.reasons(Action.WARN)):
+            holds = stopping.on_stopping(scene, event), contracts.on_turn_end(scene, event)
+            return Reply(notice="\n".join(scene.notices), refusal="\n\n".join(filter(None, holds)))
+    if not judgement.is_denied and (warnings := judgement.reasons(Action.WARN)):
         scene.notes.append(warnings)
         scene.notices.append(warnings)
     context = delivery.context(scene)
@@ -145,6 +175,14 @@ def _play(scene: Scene, event: Event) -> Reply:
     report_trouble(scene)
     refusal, question = judgement.reasons(Action.DENY), judgement.reasons(Action.ASK)
     return Reply(context, "\n".join(scene.notices), refusal, question)
+
+
+def _begin_turn(scene: Scene, from_user: bool) -> None:
+    rewinds.note_turn(scene)
+    if from_user:
+        scene.begins_turn = True
+        contracts.begin_turn(scene)
+        delegation.begin_turn(scene)
 
 
 def _look_back(scene: Scene, event: Event) -> None:

@@ -5,6 +5,7 @@ from flowrail.events import Action, Verdict
 from flowrail.rules.ledger import SEPARATOR
 from flowrail.rules.pieces import size
 from flowrail.rules.rendering import pointer
+from flowrail.rules.rule import Rule
 from flowrail.rules.selection import Selection, by_model
 from flowrail.text import fingerprint, first_few
 
@@ -19,19 +20,26 @@ _POINTERS = "These rules of the project may apply too. Read one if the work turn
 
 def context(scene: Scene) -> str:
     """The scene's notes, and as many due rules as fit beside them."""
+    scene.notes, scene.ledger.reminders = [*scene.ledger.reminders, *scene.notes], []
     scene.select(by_model(scene.records.schedule.chosen))
     due = scene.ledger.due(scene.catalog, scene.origin.agent, scene.standing.phase)
     if scene.session.forked_at and not scene.origin.agent.id:
         due = [rule for rule in due if not rule.always]  # Its parent's history holds them.
     room = CONTEXT_LIMIT - size(SEPARATOR.join([*scene.notes, _PREFACE]))
     budget = scene.config.rules_turn_budget
-    blocks = scene.ledger.send(due, room, scene.now, budget)
+    blocks = _send(scene, due, room, budget)
     parts = [*scene.notes, *([_PREFACE, *blocks] if blocks else [])]
     held_over = [rule.name for rule in due] if scene.ledger.spent >= budget else []
     room = CONTEXT_LIMIT - size(SEPARATOR.join([*parts, _POINTERS])) - len(SEPARATOR)
     if pointers := _pointers(scene, [*scene.runners_up, *held_over], room):
         parts.append("\n".join([_POINTERS, *pointers]))
     return SEPARATOR.join(parts)
+
+
+def _send(scene: Scene, rules: list[Rule], room: int, budget: float = float("inf")) -> list[str]:
+    blocks = scene.ledger.send(rules, room, scene.now, budget)
+    scene.sent += blocks
+    return [block.text for block in blocks]
 
 
 def _pointers(scene: Scene, names: list[str], room: int) -> list[str]:
@@ -63,7 +71,7 @@ def hold_for_rules(scene: Scene, write: str, picks: Selection) -> Verdict | None
     if not unread:
         return None
     ledger.refused.append(attempt)
-    blocks = ledger.send(unread, REFUSAL_LIMIT, scene.now)
+    blocks = _send(scene, unread, REFUSAL_LIMIT)
     reason = (
         "nothing was written. This file has rules that you had not seen: "
         f"{', '.join(first_few([rule.name for rule in unread], 20))}. "

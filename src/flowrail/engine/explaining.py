@@ -36,7 +36,7 @@ def explain_selection(
     for name, why in reasons.items():
         rule = catalog.rules[name]
         if rule.is_for(agent, phase):
-            tokens = tokens_in("".join(ledger.send([rule], room=10**9, now=0)))
+            tokens = sum(tokens_in(block.text) for block in ledger.send([rule], room=10**9, now=0))
             outcome = "sent" if tokens >= tokens_in(rule.body) else "sent in part"
             rows.append(Explained(name, outcome, tokens, why))
         else:

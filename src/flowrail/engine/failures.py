@@ -51,6 +51,8 @@ class Failures:
 
 
 def _judge(workspace: Workspace, event: ToolRequested, cause: str) -> Judgement:
+    from flowrail.contracts.monitor import listed_objections
+
     origin, home = event.origin, workspace.project.root
     with suppress(OSError):
         home = Path(workspace.records(origin.session_id).session.home or home)
@@ -69,5 +71,6 @@ def _judge(workspace: Workspace, event: ToolRequested, cause: str) -> Judgement:
     case = workspace.case(event.call, origin.cwd, entry)
     judgement = judge(case)
     with suppress(Exception):  # The rules may be what failed, and the other verdicts must stand.
+        judgement.verdicts += listed_objections(workspace.contract(), case)
         enforce(judgement, case, workspace.catalog().enforcing)
     return judgement

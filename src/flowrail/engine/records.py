@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from flowrail.checks.trust import NEUTRAL
+from flowrail.contracts.steps import Memory
 from flowrail.relevance.schedule import Schedule
 from flowrail.rules.ledger import Ledger
 from flowrail.rules.selection import Selection
@@ -19,6 +21,7 @@ class PendingBrief(TypedDict):
     author: str
     selection: Selection
     about: str
+    gist: str
     runners_up: list[str]
     state: str
     """waiting, late (its batch has ended) or taken."""
@@ -40,6 +43,14 @@ class Session:
     keywords_version: str = ""
     briefs: list[PendingBrief] = field(default_factory=list)
     told: list[str] = field(default_factory=list)
+    word: str = ""
+    """For the user, about what failed after a reply was sent."""
+    terms: str = ""
+    """The checks' settings that the journal was last given."""
+    delegated: list[str] = field(default_factory=list)
+    """The gist of each brief in this turn."""
+    messages: dict[str, dict[str, int]] = field(default_factory=dict)
+    """How many went in this turn, by sender and recipient."""
     handled: dict[str, bool] = field(default_factory=dict)
     """The latest events that changed anything, and whether the resident engine took each."""
 
@@ -53,6 +64,24 @@ class AgentRecord(Ledger):
     flagged: dict[str, dict[str, int]] = field(default_factory=dict)
     """By file, the lines that a check objected to and that were written all the same."""
     holds: int = 0
+    reminders: list[str] = field(default_factory=list)
+    """What arose while it was not listening."""
+    trust: float = NEUTRAL
+    trusted_at: float = 0.0
+    lineage: list[list[str]] = field(default_factory=list)
+    """The type and the brief's gist of each subagent from the main agent down to this one."""
+
+
+@dataclass
+class Hearings:
+    """The work of a contract's judges."""
+
+    waiting: list[list[str]] = field(default_factory=list)
+    """Each judge's id, with an answer that it has yet to hear."""
+    spent: dict[str, float] = field(default_factory=dict)
+    refusals: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -84,6 +113,14 @@ class SessionRecords(Records):
     @property
     def schedule(self) -> Schedule:
         return self.get(Schedule, "relevance")
+
+    @property
+    def contract(self) -> Memory:
+        return self.get(Memory, "contract")
+
+    @property
+    def hearings(self) -> Hearings:
+        return self.get(Hearings, "hearings")
 
     def agent(self, agent_id: str = "") -> AgentRecord:
         return self.get(AgentRecord, SUBAGENT_PREFIX + file_name(agent_id) if agent_id else "main")

@@ -4,18 +4,17 @@ import time
 from collections.abc import Callable
 
 from flowrail.config import Config
+from flowrail.engine.model_calls import ModelCall, start_worker
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
 from flowrail.events import Remark, Transcript
-from flowrail.processes import program_of, start_detached
-from flowrail.relevance.question import Answer, digest, question, read_answer
+from flowrail.relevance.question import INSTRUCTIONS, Answer, digest, question, read_answer
 from flowrail.relevance.schedule import Run
 from flowrail.rules.catalog import Catalog
 from flowrail.rules.rule import Rule
 from flowrail.text import first_few, shorten
 
-WORKER_MODULE = "flowrail.hosts.worker"
 MAX_ASKED = 100
 MAX_NEEDING_TERMS = 10
 
@@ -44,9 +43,8 @@ def request_pass(scene: Scene) -> None:
     schedule.wanted = True
     if not schedule.has_worker(config, scene.now):
         schedule.renew_lease(config, scene.now)
-        arguments = [str(scene.project.root), scene.origin.session_id]
         try:
-            start_detached(WORKER_MODULE, arguments, scene.records.folder)
+            start_worker("relevance", scene.workspace, scene.origin.session_id)
         except OSError as error:
             scene.tell_once(f"the relevance pass did not start: {error}.")
 
@@ -85,14 +83,13 @@ def run_pass(
     plan: str | None = None,
 ) -> None:
     """Ask the model, holding no lock. With a plan, even an empty one, it is a checkpoint."""
-    from flowrail.relevance.backends import BACKENDS, Request
-
     before = workspace.records(session_id)
     is_checkpoint, prompts = plan is not None, before.schedule.unjudged
     catalog = workspace.catalog(before.session.packages)
     rules = undecided(catalog, before)
     lacking: list[Rule] = []
-    started, answer, error = time.time(), Answer([], []), ""
+    call = ModelCall(workspace, session_id, "checkpoint" if is_checkpoint else "relevance", model)
+    answer, error = Answer([], []), ""
     try:
         remarks, end = transcript.remarks_since(0 if is_checkpoint else before.schedule.watermark)
         activity = digest([*remarks, *(Remark("user", prompt) for prompt in prompts)])
@@ -103,24 +100,19 @@ def run_pass(
         has_terms = workspace.triggers.by_version() if not is_checkpoint else None
         if has_terms is not None and config.relevance_local:
             lacking = [rule for rule in rules if rule.version not in has_terms][:MAX_NEEDING_TERMS]
-        request = Request(
-            model=model,
-            question=question(rules, activity, plan or "", [rule.name for rule in lacking]),
-            timeout_seconds=config.relevance_timeout_seconds,
-            folder=before.folder,
-            client_program=program_of(before.session.client_pid),
-        )
-        answer = read_answer(BACKENDS[config.relevance_backend](request), rules)
+        asked = question(rules, activity, plan or "", [rule.name for rule in lacking])
+        answer = read_answer(call.ask(INSTRUCTIONS, asked), rules)
         if lacking:
             workspace.triggers.add(
                 {rule.version: answer.terms.get(rule.name, []) for rule in lacking}
             )
     except Exception as failure:  # Nobody watches the worker, so every failure goes in the log.
         error = str(failure).rstrip(".") or type(failure).__name__
+    call.record(error=error)
     known = catalog.rules
     run = Run(
-        at=started,
-        seconds=round(time.time() - started, 1),
+        at=call.started,
+        seconds=round(time.time() - call.started, 1),
         model=model,
         chosen=answer.chosen,
         unknown=first_few([shorten(name, 40) for name in answer.unknown if name not in known], 5),

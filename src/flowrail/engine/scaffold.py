@@ -6,7 +6,7 @@ from pathlib import Path
 from flowrail.config import SETTINGS, Config
 from flowrail.errors import FlowError
 from flowrail.project import Project
-from flowrail.shipped import shipped
+from flowrail.shipped import shipped, templates
 from flowrail.storage import create_text
 from flowrail.text import count
 from flowrail.workflow.sessions import ensure_ignored
@@ -47,13 +47,10 @@ def adopt_shipped_rules(project: Project) -> list[str]:
     return made
 
 
-def optional_rules() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((shipped("templates") / "rules").glob("*.md"))}
-
-
 def add_optional_rule(project: Project, name: str) -> str:
-    if not (source := optional_rules().get(name.lower())):
-        raise FlowError(f"`{name}` is no optional rule. There is: {', '.join(optional_rules())}.")
+    known = templates("rules")
+    if not (source := known.get(name.lower())):
+        raise FlowError(f"`{name}` is no optional rule. There is: {', '.join(known)}.")
     # The first rule of a project's own would otherwise switch the shipped ones off.
     made = [] if (project.flow / "rules").is_dir() else adopt_shipped_rules(project)[:1]
     path = project.confine(project.flow / "rules/dynamic" / source.name)

@@ -3,11 +3,13 @@
 import time
 from contextlib import suppress
 
+from flowrail.checks.case import Case
 from flowrail.engine.records import SessionRecords
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError, Problem
-from flowrail.events import Origin
+from flowrail.events import Origin, Verdict
+from flowrail.rules.ledger import Block
 from flowrail.rules.selection import Selection, by_paths, merge
 from flowrail.rules.sources import packages_around
 from flowrail.text import fingerprint
@@ -21,7 +23,7 @@ class Scene:
         self.resident = resident
         self.now = time.time()
         self.project = workspace.project
-        self.config, self.policy = workspace.settings()
+        self.config, self.policy, self.contract = workspace.settings()
         self.session = records.session
         self.catalog = workspace.catalog(self.session.packages)
         self.ledger = records.agent(origin.agent.id)
@@ -32,12 +34,25 @@ class Scene:
         """For the user."""
         self.runners_up: list[str] = []
 
+        # The rest is for the journal.
+        self.case: Case | None = None
+        self.verdicts: list[Verdict] = []
+        self.late_verdicts: list[Verdict] = []
+        """On what an earlier call wrote."""
+        self.begins_turn = False
+        self.is_distrusted = False
+        self.sent: list[Block] = []
+        self.read = self.ledger.sent.keys() - self.ledger.unread
+        """The rules that the agent had seen when it acted."""
+        self.observed: dict[str, object] = {}
+
     def standing_of(self, session_id: str, home: str) -> Standing:
         return Standing(self.workspace, session_id, home, self.origin.cwd, self.config)
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.config.problems, *self.policy.problems, *self.catalog.problems]
+        sources = self.config, self.policy, self.contract, self.catalog
+        return [problem for source in sources for problem in source.problems]
 
     def select(self, selection: Selection) -> None:
         merge(self.ledger.selected, selection)

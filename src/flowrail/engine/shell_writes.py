@@ -68,6 +68,7 @@ def report(scene: Scene, has_ended: bool) -> None:
     for fault in judgement.faults:
         scene.tell_once(fault)
     if verdicts := [*objections(found), *judgement.verdicts]:
+        scene.late_verdicts += verdicts
         news = "\n".join(["Flow: a command has already written this.", *map(str, verdicts)])
         scene.notices.append(news)
         scene.notes.append(f"{news}\nMend it before you go on.")

@@ -4,6 +4,7 @@ The host gives the brief when the agent is requested and the id when it starts, 
 joins the two until later. They are paired in order, and the pairing is confirmed afterwards.
 """
 
+from flowrail.engine.delegation import gist_of
 from flowrail.engine.ranking import ranked
 from flowrail.engine.records import PendingBrief
 from flowrail.engine.reminders import orient
@@ -28,6 +29,7 @@ def expect(scene: Scene, call_id: str, brief: Brief) -> None:
         author=scene.origin.agent.id,
         selection=selection,
         about=excerpt(brief.text, ABOUT_LENGTH),
+        gist=gist_of(brief),
         runners_up=runners_up,
         state="waiting",
     )
@@ -57,6 +59,7 @@ def on_started(scene: Scene, event: SubagentStarted) -> None:
         scene.select(in_order[0]["selection"])
         scene.ledger.begin_turn(in_order[0]["about"])
         scene.runners_up = in_order[0]["runners_up"]
+    scene.ledger.lineage = [*parent.lineage, [own_type, in_order[0]["gist"] if in_order else ""]]
     if event.inherits_history:
         scene.ledger.sent = {n: sent for n, sent in parent.sent.items() if n not in parent.unread}
     scene.ledger.brief_unconfirmed = True

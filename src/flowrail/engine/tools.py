@@ -12,13 +12,24 @@ from flowrail.checks.in_rules.code import Violation
 from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.rewrites import present_text
-from flowrail.engine import forks, ranking, relevance, shell_writes, stopping, subagents, tree_watch
+from flowrail.engine import (
+    contracts,
+    delegation,
+    forks,
+    ranking,
+    relevance,
+    shell_writes,
+    stopping,
+    subagents,
+    tree_watch,
+    trust,
+)
 from flowrail.engine.delivery import hold_for_rules
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
 from flowrail.events import Action, ToolRequested
 from flowrail.phase import Phase
-from flowrail.rules.selection import by_checks, by_keywords
+from flowrail.rules.selection import Selection, by_checks, by_keywords
 from flowrail.shell.effects import REMOVING, WRITING, Kind
 from flowrail.workflow.sessions import Entry
 
@@ -37,38 +48,51 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
         if scene.session.forked_at:
             return Judgement([forks.UNKNOWN_PARENT])
         case.entry = scene.standing.entry
-    judgement = judge(case)
-    goes_on = judgement.action is not Action.DENY and case.is_analysed
+    scene.case, judgement = case, judge(case)
+    goes_on = not judgement.is_denied and case.is_analysed
     written = _written_places(case) if goes_on else []
     picks = scene.picks_for(written)
-    violations = enforce(judgement, case, scene.catalog.enforcing) if goes_on else []
+    violations = enforce(judgement, case, scene.catalog.enforcing)
     scene.select(by_checks(violation.rule for violation in violations))
     for fault in judgement.faults:
         scene.tell_once(fault)
-    if not goes_on:
-        return judgement
+    held = None
+    if goes_on:
+        _select_rules(scene, case, picks)
+        if picks and scene.config.rules_before_write:
+            held = hold_for_rules(scene, f"{written} {call.part}", picks)
+    judgement.verdicts += delegation.check_delegation(scene, call)
+    judgement.verdicts += contracts.on_call(scene, case, bool(held) or judgement.is_denied)
+    scene.verdicts += filter(None, [*judgement.verdicts, held])
+    if held:
+        # A check's objection comes with the rules, which saves a second refusal.
+        denials = [verdict for verdict in judgement.verdicts if verdict.action is Action.DENY]
+        return Judgement([*denials, held])
+    trust.weigh(scene, judgement)
+    if goes_on and not judgement.is_denied:
+        _let_through(scene, case, written)
+        _remember_warnings(scene, case, violations)
+    return judgement
 
-    if call.brief:
-        subagents.expect(scene, call.id, call.brief)
-    else:
+
+def _select_rules(scene: Scene, case: Case, picks: Selection) -> None:
+    if not case.call.brief:
         scene.select(picks)
         scene.select(scene.picks_for(_seen_places(case)))
         ranking.note_activity(scene, case)
         # The project's own folder name is no signal.
-        scene.select(by_keywords(scene.catalog, call.text.replace(str(scene.project.root), "")))
+        text = case.call.text.replace(str(scene.project.root), "")
+        scene.select(by_keywords(scene.catalog, text))
     if not scene.origin.agent.id:
         relevance.request_pass(scene)
-    if picks and scene.config.rules_before_write:
-        attempt = f"{written} {call.part}"
-        if held := hold_for_rules(scene, attempt, picks):
-            # A check's objection comes with the rules, which saves a second refusal.
-            denials = [verdict for verdict in judgement.verdicts if verdict.action is Action.DENY]
-            return Judgement([*denials, held])
-    if judgement.action is not Action.DENY:
-        tree_watch.begin(scene, case)
-        shell_writes.begin(scene, case, written)
-        _remember_warnings(scene, case, violations)
-    return judgement
+
+
+def _let_through(scene: Scene, case: Case, written: list[str]) -> None:
+    if case.call.brief:
+        subagents.expect(scene, case.call.id, case.call.brief)
+    delegation.note(scene, case.call)
+    tree_watch.begin(scene, case)
+    shell_writes.begin(scene, case, written)
 
 
 def _remember_warnings(scene: Scene, case: Case, violations: list[Violation]) -> None:

@@ -10,6 +10,9 @@ def report_trouble(scene: Scene) -> None:
         _lost_defaults(scene)
         _lost_state(scene)
         _failed_passes(scene)
+        if scene.session.word:
+            scene.tell_once(scene.session.word)
+            scene.session.word = ""
 
 
 def _faulty_files(scene: Scene) -> None:

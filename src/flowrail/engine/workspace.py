@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from flowrail.checks import guards_json
@@ -11,8 +11,12 @@ from flowrail.checks.policy import Policy
 from flowrail.checks.policy_loading import load_policy
 from flowrail.checks.terrain import Terrain
 from flowrail.config import CONFIG_FILES, Config, load_config
+from flowrail.contracts.contract import Contract, load_contract
 from flowrail.engine.records import SessionRecords, file_name
+from flowrail.errors import Problem
 from flowrail.events import ToolCall
+from flowrail.journal.log import Journal
+from flowrail.journal.seals import Json
 from flowrail.project import FLOW_FOLDER, Project
 from flowrail.rules.catalog import Catalog
 from flowrail.rules.ranking.triggers import Triggers
@@ -37,7 +41,8 @@ class Workspace:
         self.state = state_home / fingerprint(str(project.repository))
         self._shelf = Shelf(project)
         self.triggers = Triggers(self.state / "triggers.json")
-        self._settings: tuple[Watch, Config, Policy] | None = None
+        self.journal = Journal(self.state / "journal", state_home / "journal.key")
+        self._settings: tuple[Watch, Config, Policy, Contract] | None = None
 
     @classmethod
     def around(cls, start: Path) -> "Workspace":
@@ -49,14 +54,21 @@ class Workspace:
     def policy(self) -> Policy:
         return self.settings()[1]
 
-    def settings(self) -> tuple[Config, Policy]:
+    def contract(self) -> Contract:
+        return self.settings()[2]
+
+    def problems(self) -> list[Problem]:
+        """In the settings and the contract. A catalog has those of its rules."""
+        return [problem for source in self.settings() for problem in source.problems]
+
+    def settings(self) -> tuple[Config, Policy, Contract]:
         if not (self._settings and self._settings[0].is_unchanged()):
-            watch = Watch()
-            for name in CONFIG_FILES:
-                watch.add(str(self.project.flow / name))
-            watch.add(str(guards_json.location(self.project)))
-            config = load_config(self.project)
-            self._settings = watch, config, load_policy(self.project, config)
+            watch, project = Watch(), self.project
+            own = (project.flow / name for name in CONFIG_FILES)
+            for path in *own, guards_json.location(project), *project.contract_files:
+                watch.add(str(path))
+            config = load_config(project)
+            self._settings = watch, config, load_policy(project, config), load_contract(project)
         return self._settings[1:]
 
     def catalog(self, packages: Sequence[str] = (), without: Sequence[str] = ()) -> Catalog:
@@ -76,6 +88,16 @@ class Workspace:
         spare = self.state / f"spare-{fingerprint(str(root))}.json"
         folder = self.state if self.rehearsal else root / FLOW_FOLDER
         return Sessions(folder / FILE_NAME, spare)
+
+    def record(self, entry: Json) -> None:
+        config = self.config()
+        if config.journal_enabled:
+            self.journal.append(entry, config.journal_megabytes * 1e6)
+
+    def leave_word(self, session_id: str, message: str) -> None:
+        """For the user, at the session's next event. That reports it if this fails too."""
+        with suppress(OSError), self.editing(session_id) as records:
+            records.session.word = message
 
     def records(self, session_id: str) -> SessionRecords:
         """For reading. Use `editing` to change them."""

@@ -81,7 +81,8 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
         case "SubagentStart" if agent.id:
             return SubagentStarted(origin, inherits_history=agent.type == "fork")
         case "Stop" | "SubagentStop" if agent.id or name == "Stop":
-            return AgentStopping(origin, payload.get("stop_hook_active") in (True, "true"))
+            is_held = payload.get("stop_hook_active") in (True, "true")
+            return AgentStopping(origin, is_held, text_at(payload, "last_assistant_message"))
     return None
 
 

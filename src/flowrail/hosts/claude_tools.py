@@ -43,6 +43,7 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
         id=call_id,
         name=tool,
         text=" | ".join(value for _, value in pairs),
+        arguments=arguments,
         reads=_paths(reads),
         writes=_paths(text_at(arguments, _WRITES.get(tool, ""))),
         part=text_at(arguments, "old_string") or text_at(arguments, "cell_id") * (not is_new_cell),
@@ -54,6 +55,7 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
         brief=Brief(agent_type, text_at(arguments, "prompt"))
         if tool in ("Agent", "Task")
         else None,
+        recipient=text_at(arguments, "to")[:100] if tool == "SendMessage" else "",
     )
     if not tool.startswith("mcp__"):
         return call

@@ -16,16 +16,18 @@ from flowrail.processes import module_command, module_environment
 def main() -> None:
     pid = os.environ.get("CLAUDE_PID", "")
     client_pid = int(pid) if pid.isdigit() else None
+    engine = Engine(project_start())
     try:
         payload = json.loads(sys.stdin.buffer.read())
-        reply = answer(Engine(project_start()), payload, client_pid)
+        reply = answer(engine, payload, client_pid)
     except (FlowError, ValueError, RecursionError) as error:
         # Status 1, because the host reads 2 as a refusal.
         sys.exit(f"flowrail hook: stdin is not a hook input. {error}")
     if payload["hook_event_name"] == "SessionStart":
         liveness.drop_if_stale(client_pid)
         _offer_cli()
-    print(json.dumps(reply))
+    print(json.dumps(reply), flush=True)
+    engine.settle()
 
 
 def _offer_cli() -> None:

@@ -75,11 +75,11 @@ class Server:
                 self._fail(request, METHOD_NOT_FOUND, "Method not found")
 
     def _start_hook(self, request: Any, arguments: Json) -> None:
-        if arguments.get("hook_event_name") != "UserPromptExpansion":
+        if arguments.get("hook_event_name") not in ("UserPromptExpansion", "Stop"):
             self._run_hook(request, arguments)
             start_next_parser()
             return
-        # A command may wait for a model, and background agents must not wait with it.
+        # These may wait for a model, and background agents must not wait with it.
         self._cancellations[request] = threading.Event()
         threading.Thread(target=self._run_hook, args=(request, arguments)).start()
 
@@ -99,6 +99,7 @@ class Server:
         self._send(
             request, result={"content": [{"type": "text", "text": text}], "isError": is_error}
         )
+        self._engine.settle()
 
     def _fail(self, request: Any, code: int, message: str) -> None:
         self._send(request, error={"code": code, "message": message})

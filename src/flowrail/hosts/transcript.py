@@ -4,6 +4,7 @@ import json
 import mmap
 import os
 import re
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any
 from flowrail.events import Remark
 
 MAX_TAIL_BYTES = 2_000_000
+LONGEST_LAG_SECONDS = 1
 
 # Turns in the user's role that the user did not write.
 HOST_TEXT = re.compile(
@@ -56,11 +58,42 @@ class ClaudeTranscript:
                 if not (parent := str(row["parentUuid"] or "")):
                     return
 
+    def of_agent(self, agent_id: str) -> "ClaudeTranscript":
+        own = f"{self.path.removesuffix('.jsonl')}/subagents/agent-{agent_id}.jsonl"
+        return ClaudeTranscript(own) if agent_id and self.path else self
+
+    def context_tokens(self) -> int:
+        for row in self._rows_backwards(lambda: '"parentUuid"'):
+            match row:
+                case {"subtype": "compact_boundary"}:
+                    break
+                # The client's own messages, such as an error, stand there with no usage.
+                case {"message": {"usage": dict(usage)}} if total := tokens_used(usage):
+                    return total
+        return 0
+
+    def said_this_turn(self, call_id: str) -> Iterator[str]:
+        deadline = time.monotonic() + LONGEST_LAG_SECONDS * bool(self.path)
+        while not self._ends_with(call_id) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        for row in self._rows_backwards(lambda: '"parentUuid"'):
+            for speaker, text in _remarks(row):
+                if speaker == "user":
+                    return
+                if speaker == "assistant":
+                    yield text
+
     def call_that_started(self, agent_id: str) -> str | None:
-        folder = Path(self.path.removesuffix(".jsonl"), "subagents")
+        meta = f"{self.of_agent(agent_id).path.removesuffix('.jsonl')}.meta.json"
         with suppress(OSError):
-            return _row((folder / f"agent-{agent_id}.meta.json").read_bytes()).get("toolUseId")
+            return _row(Path(meta).read_bytes()).get("toolUseId")
         return None
+
+    def _ends_with(self, phrase: str) -> bool:
+        with suppress(OSError), open(self.path, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_TAIL_BYTES))
+            return phrase.encode() in file.read()
+        return False
 
     def _rows_backwards(self, phrase: Callable[[], str]) -> Iterator[dict[str, Any]]:
         """Only rows that hold the phrase are parsed. It may change from one row to the next."""
@@ -74,6 +107,11 @@ class ClaudeTranscript:
                 end = data.rfind(b"\n", 0, found) + 1
                 data.seek(end)
                 yield _row(data.readline())
+
+
+def tokens_used(usage: dict[str, Any]) -> int:
+    kinds = ("input", "cache_creation_input", "cache_read_input", "output")
+    return sum(n for kind in kinds if isinstance(n := usage.get(f"{kind}_tokens"), int))
 
 
 def _row(line: bytes) -> dict[str, Any]:

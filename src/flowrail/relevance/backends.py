@@ -8,27 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flowrail.errors import FlowError
-from flowrail.processes import module_command, module_environment
+from flowrail.processes import module_command, module_environment, outside_session
 from flowrail.redaction import redact
-from flowrail.relevance.question import INSTRUCTIONS
 from flowrail.text import shorten
 
-# They tie a process to the running session. The child is a stranger to it.
-_SESSION_VARIABLES = (
-    "CLAUDECODE",
-    "CLAUDE_PID",
-    "CLAUDE_ENV_FILE",
-    "CLAUDE_PROJECT_DIR",
-    "CLAUDE_PLUGIN_",
-    "CLAUDE_CODE_CHILD_",
-    "CLAUDE_CODE_LAUNCHED_",
-    "CLAUDE_CODE_MESSAGING_",
-    "CLAUDE_CODE_SESSION_",
-    "CLAUDE_CODE_SSE_PORT",
-)
 _STATUSES = {429: "the model is rate-limited (429)", 529: "the model is overloaded (529)"}
 _STOP_REASONS = {"refusal": "the model refused", "max_tokens": "the model's answer was cut off"}
 
@@ -36,6 +22,7 @@ _STOP_REASONS = {"refusal": "the model refused", "max_tokens": "the model's answ
 @dataclass(frozen=True)
 class Request:
     model: str
+    instructions: str
     question: str
     timeout_seconds: float
     folder: Path
@@ -43,7 +30,14 @@ class Request:
     client_program: str
 
 
-def ask_claude(request: Request) -> str:
+class Completion(NamedTuple):
+    text: str
+    usd: float = 0.0
+    """At list prices. An answer that is of no use is paid for too."""
+    failure: str = ""
+
+
+def ask_claude(request: Request) -> Completion:
     """Through the user's own client and login. Safe mode loads no plugin, so it cannot recur."""
     on_path = shutil.which("claude") or ""
     program = on_path if os.path.isabs(on_path) else request.client_program
@@ -51,21 +45,21 @@ def ask_claude(request: Request) -> str:
         raise FlowError("`claude` is not on PATH")
     command = [
         *(program, "-p", "--safe-mode", "--no-session-persistence", "--tools", ""),
-        *("--model", request.model, "--system-prompt", INSTRUCTIONS, "--output-format", "json"),
+        *("--model", request.model, "--system-prompt", request.instructions),
+        *("--output-format", "json"),
     ]
     return _run(command, request, {"CLAUDE_CODE_MAX_RETRIES": "0"})
 
 
-def ask_api(request: Request) -> str:
-    command = [*module_command("flowrail.relevance.api_call"), request.model]
+def ask_api(request: Request) -> Completion:
+    command = [*module_command("flowrail.relevance.api_call"), request.model, request.instructions]
     return _run(command, request, module_environment())
 
 
-BACKENDS: dict[str, Callable[[Request], str]] = {"claude": ask_claude, "api": ask_api}
+BACKENDS: dict[str, Callable[[Request], Completion]] = {"claude": ask_claude, "api": ask_api}
 
 
-def _run(command: list[str], request: Request, settings: dict[str, str]) -> str:
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_SESSION_VARIABLES)}
+def _run(command: list[str], request: Request, settings: dict[str, str]) -> Completion:
     try:
         done = subprocess.run(
             command,
@@ -74,7 +68,7 @@ def _run(command: list[str], request: Request, settings: dict[str, str]) -> str:
             encoding="utf-8",
             errors="replace",
             cwd=request.folder,
-            env=inherited | settings | {"FLOW_RELEVANCE": "off"},
+            env=outside_session() | settings | {"FLOW_RELEVANCE": "off"},
             timeout=request.timeout_seconds,
             check=False,
         )
@@ -89,9 +83,8 @@ def _run(command: list[str], request: Request, settings: dict[str, str]) -> str:
         said = outcome.get("result") or done.stderr[-2000:] or f"exit status {done.returncode}"
         is_cut_off = "output token maximum" in str(said)  # The client turns that into an error.
         cause = _STOP_REASONS["max_tokens"] if is_cut_off else shorten(redact(str(said)), 200)
-    if cause:
-        raise FlowError(cause)
-    return str(outcome["result"])
+    usd = float(outcome.get("total_cost_usd") or 0)
+    return Completion(str(outcome.get("result")), usd, cause or "")
 
 
 def _outcome(output: str) -> dict[str, Any]:

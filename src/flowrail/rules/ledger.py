@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from flowrail.events import Agent
 from flowrail.phase import Phase
@@ -15,6 +15,12 @@ from flowrail.rules.selection import Selection, is_guess
 SEPARATOR = "\n\n"
 # Two of these fit in one reply, so that a guess never keeps another from the first answer.
 EXCERPT_SIZE = 4_300
+
+
+class Block(NamedTuple):
+    rule: Rule
+    text: str
+    is_continued: bool
 
 
 class Delivery(TypedDict):
@@ -56,9 +62,12 @@ class Ledger:
     def has_read(self, rule: Rule) -> bool:
         return self.has_sent(rule) and rule.name not in self.unread
 
+    def why(self, rule: Rule) -> str:
+        return self.selected[rule.name]["why"] if rule.name in self.selected else ""
+
     def send(
         self, rules: Iterable[Rule], room: int, now: float, budget: float = float("inf")
-    ) -> list[str]:
+    ) -> list[Block]:
         """The blocks that fit in `room`. Only they are recorded; the rest stays due."""
         blocks = []
         turn = next(reversed(self.turns), "")
@@ -77,7 +86,7 @@ class Ledger:
                     break
                 room -= needed
                 self.spent += 0 if rule.always else needed
-                blocks.append(text)
+                blocks.append(Block(rule, text, bool(pieces)))
                 pieces, waiting = pieces + waiting[0], waiting[1:]
                 self.sent[rule.name] = Delivery(
                     version=rule.version, pieces=pieces, waiting=waiting, at=now, turn=turn
@@ -118,5 +127,5 @@ class Ledger:
         room = EXCERPT_SIZE if is_guessed else BLOCK_SIZE
         if rule.always or size(rule.body) <= room:
             return in_blocks(rule.body)
-        first = first_pieces(rule.body, f"{self.about} {pick['why'] if pick else ''}", room)
+        first = first_pieces(rule.body, f"{self.about} {self.why(rule)}", room)
         return [first] if is_guessed or rule.is_foreign else [first, *in_blocks(rule.body, first)]

@@ -152,7 +152,8 @@ class Program:
 class Table:
     def __init__(self, own_rows: Mapping[str, str] | None = None) -> None:
         """A team's own rows come after the shipped ones."""
-        self._own = _by_program((own_rows or {}).items())
+        self.own_rows = own_rows or {}
+        self._own = _by_program(self.own_rows.items())
         self._programs: dict[str, Program] = {}
 
     def find(self, name: str) -> Program | None:

@@ -41,7 +41,7 @@ def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Vio
 def objections(violations: Sequence[Violation]) -> Iterator[Verdict]:
     for (rule, check), alike in groupby(violations, key=lambda violation: violation[:2]):
         reason = f"{check.message} (see {rule.path})\n{_listed(list(alike))}"
-        yield Verdict(rule.label, check.action, reason)
+        yield Verdict(rule.label, check.action, reason, rule.name)
 
 
 def in_change(
@@ -69,7 +69,7 @@ def in_change(
             exemptions[rule] = added
     for rule, added in exemptions.items():
         reason = f"this exempts code from the rule, which is the user's call.\n{_listed(added)}"
-        judgement.verdicts.append(Verdict(rule.label, Action.ASK, reason))
+        judgement.verdicts.append(Verdict(rule.label, Action.ASK, reason, rule.name))
     return found
 
 
@@ -114,4 +114,4 @@ def _in_rewrite(
 def _note_time_out(judgement: Judgement, rule: Rule, check: Check, what: str) -> None:
     judgement.faults.append(f"a check in {rule.path} {what}")
     if check.action is not Action.WARN:
-        judgement.verdicts.append(Verdict(rule.label, Action.ASK, f"its check {what}"))
+        judgement.verdicts.append(Verdict(rule.label, Action.ASK, f"its check {what}", rule.name))

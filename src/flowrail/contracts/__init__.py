@@ -1,0 +1,1 @@
+"""Behavioural contracts, in the file format of AgentAssert."""

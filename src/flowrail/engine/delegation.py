@@ -1,0 +1,70 @@
+"""Delegation that runs away, or goes round in a circle."""
+
+from collections.abc import Iterator
+
+from flowrail.engine.scene import Scene
+from flowrail.events import Action, Brief, ToolCall, Verdict
+from flowrail.text import fingerprint
+
+CHECK = "delegation"
+MAIN = "main"
+MAX_SAME_BRIEFS = 3
+MAX_MESSAGES = 5
+MIN_RING = 3
+
+
+def check_delegation(scene: Scene, call: ToolCall) -> list[Verdict]:
+    if call.brief:
+        findings = list(_in_brief(scene, call.brief))
+    else:
+        findings = list(_in_message(scene, call.recipient)) if call.recipient else []
+    advice = "Do the work yourself, or report what is in the way."
+    return [Verdict(CHECK, Action.WARN, " ".join([*findings, advice]))] if findings else []
+
+
+def note(scene: Scene, call: ToolCall) -> None:
+    session = scene.session
+    if call.brief:
+        session.delegated.append(gist_of(call.brief))
+    elif call.recipient:
+        sent = session.messages.setdefault(scene.origin.agent.id or MAIN, {})
+        sent[call.recipient] = sent.get(call.recipient, 0) + 1
+
+
+def begin_turn(scene: Scene) -> None:
+    scene.session.delegated, scene.session.messages = [], {}
+
+
+def gist_of(brief: Brief) -> str:
+    return fingerprint("".join(filter(str.isalnum, brief.text.casefold())))
+
+
+def _in_brief(scene: Scene, brief: Brief) -> Iterator[str]:
+    lineage, delegated, config = scene.ledger.lineage, scene.session.delegated, scene.config
+    types, gist = [agent_type for agent_type, _ in lineage], gist_of(brief)
+    chain = " > ".join([MAIN, *types, brief.agent_type])
+    # An agent may well split its work among others of its own type.
+    is_return = brief.agent_type.lower() in set(types) - set(types[-1:])
+    if is_return or any(gist == handed for _, handed in lineage):
+        yield f"this hands the work back round in a circle: {chain}."
+    elif len(lineage) >= config.delegation_max_depth:
+        yield f"this delegates {len(lineage) + 1} levels deep: {chain}."
+    if len(delegated) >= config.delegation_max_agents:
+        yield f"this is subagent {len(delegated) + 1} since the user last spoke."
+    elif delegated.count(gist) >= MAX_SAME_BRIEFS:
+        yield f"this same brief has been given {delegated.count(gist)} times already."
+
+
+def _in_message(scene: Scene, recipient: str) -> Iterator[str]:
+    messages, sender = scene.session.messages, scene.origin.agent.id or MAIN
+    if (number := messages.get(sender, {}).get(recipient, 0)) >= MAX_MESSAGES:
+        yield f"this is message {number + 1} to {recipient} since the user last spoke."
+    routes, seen = [[sender, recipient]], {sender, recipient}
+    for route in routes:
+        for onward in messages.get(route[-1], ()):
+            if onward == sender and len(route) >= MIN_RING:
+                yield f"messages are going round in a circle: {' > '.join([*route, sender])}."
+                return
+            if onward not in seen:
+                seen.add(onward)
+                routes.append([*route, onward])

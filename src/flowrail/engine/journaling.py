@@ -1,0 +1,120 @@
+"""What the journal keeps of an event. It is written once the host has its reply."""
+
+from collections import deque
+from typing import NamedTuple
+
+from flowrail.engine.scene import Scene
+from flowrail.engine.terms import Terms
+from flowrail.engine.workspace import Workspace
+from flowrail.events import (
+    Action,
+    AgentStopping,
+    BatchFinished,
+    CommandTyped,
+    Event,
+    PromptSubmitted,
+    Reply,
+    SessionStarted,
+    SubagentStarted,
+    ToolRequested,
+    Verdict,
+)
+from flowrail.journal.calls import recorded
+from flowrail.journal.seals import Json
+from flowrail.redaction import excerpt
+from flowrail.text import tokens_in
+
+MAX_VERDICTS = 50
+
+_NAMES = {
+    SessionStarted: "start",
+    PromptSubmitted: "prompt",
+    CommandTyped: "command",
+    ToolRequested: "tool",
+    BatchFinished: "batch",
+    SubagentStarted: "subagent",
+    AgentStopping: "stop",
+}
+
+
+class Handled(NamedTuple):
+    workspace: Workspace
+    event: Event
+    reply: Reply
+    seconds: float
+    scene: Scene | None
+
+
+class Scribe:
+    def __init__(self) -> None:
+        self.unwritten: deque[Handled] = deque()
+        self._terms = Terms()
+
+    def write(self) -> None:
+        """A session hears of a failure at its next event."""
+        while True:
+            try:
+                handled = self.unwritten.popleft()
+            except IndexError:
+                return
+            try:
+                self._write(handled)
+            except Exception as error:
+                handled.workspace.leave_word(
+                    handled.event.origin.session_id,
+                    f"the journal is not being written: {excerpt(str(error), 200)}.",
+                )
+
+    def _write(self, handled: Handled) -> None:
+        workspace, event, reply, seconds, scene = handled
+        if not workspace.config().journal_enabled:
+            return
+        agent = event.origin.agent
+        entry = {
+            "event": _NAMES[type(event)],
+            "session": event.origin.session_id,
+            "agent": agent.id,
+            "agent_type": agent.type,
+            "ms": round(seconds * 1000, 2),
+            "command": event.name if isinstance(event, CommandTyped) else "",
+            "begins_turn": bool(scene and scene.begins_turn),
+            "refused": bool(reply.refusal),
+        }
+        entry |= _details(scene) if scene else {"failed": True}
+        if scene and scene.case:
+            entry["terms"] = self._terms.recorded(scene)
+        workspace.record({k: value for k, value in entry.items() if value or type(value) is float})
+
+
+def _details(scene: Scene) -> Json:
+    sent = [
+        {
+            "rule": rule.name,
+            "tokens": tokens_in(text),
+            "why": "always" if rule.always else excerpt(scene.ledger.why(rule), 200),
+        }
+        | ({"continued": True} if is_continued else {})
+        for rule, text, is_continued in scene.sent
+    ]
+    raised = {"action": "ask", "set_to": "warn"} if scene.is_distrusted else {}
+    verdicts = [
+        _judged(scene, verdict) | (raised if verdict.action is Action.WARN else {})
+        for verdict in scene.verdicts[:MAX_VERDICTS]
+    ]
+    late = scene.late_verdicts[:MAX_VERDICTS]
+    verdicts += [_judged(scene, verdict) | {"afterwards": True} for verdict in late]
+    details: Json = {"sent": sent, "verdicts": verdicts, "contract": scene.observed}
+    if case := scene.case:
+        task = {"phase": case.entry.phase, "task": case.entry.task_file} if case.entry else {}
+        details |= {"call": recorded(case), "trust": scene.ledger.trust, **task}
+    return details
+
+
+def _judged(scene: Scene, verdict: Verdict) -> Json:
+    return as_recorded(verdict) | ({"shown": verdict.rule in scene.read} if verdict.rule else {})
+
+
+def as_recorded(verdict: Verdict) -> Json:
+    fields = {"check": verdict.check, "action": verdict.action.name.lower()}
+    fields["reason"] = excerpt(verdict.reason.partition("\n")[0], 300)
+    return fields | ({"rule": verdict.rule} if verdict.rule else {})

@@ -1,0 +1,24 @@
+"""An agent that keeps running into checks has its warnings put to the user."""
+
+from dataclasses import replace
+
+from flowrail.checks.judgement import Judgement
+from flowrail.checks.trust import after_rest, after_verdict
+from flowrail.engine.scene import Scene
+from flowrail.events import Action
+
+
+def weigh(scene: Scene, judgement: Judgement) -> None:
+    ledger = scene.ledger
+    trust = after_rest(ledger.trust, scene.now - ledger.trusted_at)
+    ledger.trust, ledger.trusted_at = after_verdict(trust, judgement.action), scene.now
+    if trust >= scene.config.trust_ask_below or judgement.is_denied:
+        return
+    scene.is_distrusted = True
+    why = f"This would be a warning, but the agent's trust has fallen to {trust:.2f}."
+    judgement.verdicts = [
+        replace(verdict, action=Action.ASK, reason=f"{verdict.reason}\n{why}")
+        if verdict.action is Action.WARN
+        else verdict
+        for verdict in judgement.verdicts
+    ]

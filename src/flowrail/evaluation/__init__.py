@@ -1,0 +1,1 @@
+"""Tasks run with and without the rules, in the real client."""

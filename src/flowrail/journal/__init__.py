@@ -1,0 +1,1 @@
+"""One chained log of events and verdicts, and what can be learnt from it."""
