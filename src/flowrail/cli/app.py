@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 
 from flowrail import __version__
-from flowrail.cli import checks, contracts, evaluation, guards, journal, rules, sessions
+from flowrail.cli import checks, contracts, evaluation, guards, journal, rules, sessions, setup
 from flowrail.cli.common import here, show
 from flowrail.engine.cleanup import clean_up
-from flowrail.engine.scaffold import initialize
 from flowrail.errors import FlowError
 from flowrail.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(setup.app)
 app.add_typer(rules.app, name="rules")
 app.add_typer(contracts.app, name="contract")
 app.add_typer(journal.app, name="journal")
@@ -36,12 +36,6 @@ def flowrail(
     if version:
         show(f"flowrail {__version__}")
         raise typer.Exit
-
-
-@app.command()
-def init() -> None:
-    """Set up .flow/ and the flow-dev agent. Overwrites nothing."""
-    show(initialize(here().project))
 
 
 @app.command()
