@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from rig.client import PLUGIN
+from rig.github import GitHub, gh_binary
 from rig.model import Model
 from tests.support import Conversation, Repo
 
@@ -42,6 +43,21 @@ def chat(repo):
 def model():
     with Model() as scripted:
         yield scripted
+
+
+@pytest.fixture
+def github(repo, tmp_path, monkeypatch):
+    """The project keeps its tasks on a stand-in, which the real `gh` reaches."""
+    program = gh_binary() or pytest.skip("`gh` is not installed")
+    repo.write(".flow/config.toml", '[tasks]\nstore = "github"\n')
+    for name in list(os.environ):
+        if name.upper().endswith("_PROXY") or name.startswith(("GH_", "GITHUB_")):
+            monkeypatch.delenv(name)
+    with GitHub() as stand_in:
+        for name, value in stand_in.environment(tmp_path / "gh").items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{program.parent}")
+        yield stand_in
 
 
 @pytest.fixture

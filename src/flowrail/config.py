@@ -43,6 +43,7 @@ class Config:
     sources_packages: bool = True
     sources_local: bool = True
     sources_user: bool = True
+    sources_notes: bool = True
     relevance_local: bool = True
     relevance_enabled: bool = True
     relevance_backend: str = "claude"
@@ -52,9 +53,18 @@ class Config:
     relevance_timeout_seconds: float = 30
     relevance_max_runs: float = 40
     workflow_claim_hours: float = 8
+    tasks_store: str = "files"
+    tasks_label: str = "flow-task"
     journal_enabled: bool = True
     journal_megabytes: float = 32
     trust_ask_below: float = 0.3
+    gate_enabled: bool = False
+    gate_scope: str = ""
+    gate_timeout_seconds: float = 10
+    delegation_mode: str = "judgment"
+    delegation_research_model: str = "haiku"
+    delegation_implement_model: str = "inherit"
+    delegation_review_model: str = "inherit"
     delegation_max_depth: float = 3
     delegation_max_agents: float = 20
     open_entries: tuple[OpenEntry, ...] = ()
@@ -73,8 +83,13 @@ def _number(low: int, high: int) -> Kind:
     )
 
 
+def _one_of(*words: str) -> Kind:
+    return Kind(" or ".join(f'"{word}"' for word in words), lambda value: value in words)
+
+
 _SWITCH = Kind("true or false", lambda value: isinstance(value, bool))
-_BACKEND = Kind('"claude" or "api"', lambda value: value in ("claude", "api"))
+_BACKEND = _one_of("claude", "api")
+_AGENT_MODEL = _one_of("inherit", "haiku", "sonnet", "opus", "fable")
 MODEL = Kind(
     'a model name, such as "haiku"',
     lambda value: isinstance(value, str) and re.fullmatch(r"\w[\w.:/@\[\]-]{0,200}", value),
@@ -90,6 +105,7 @@ SETTINGS = {
     "sources.packages": _SWITCH,
     "sources.local": _SWITCH,
     "sources.user": _SWITCH,
+    "sources.notes": _SWITCH,
     "relevance.local": _SWITCH,
     "relevance.enabled": _SWITCH,
     "relevance.backend": _BACKEND,
@@ -99,9 +115,21 @@ SETTINGS = {
     "relevance.timeout_seconds": _number(1, 120),
     "relevance.max_runs": _number(0, 500),
     "workflow.claim_hours": _number(0, 8760),
+    "tasks.store": _one_of("files", "github"),
+    "tasks.label": Kind(
+        "a label's name, with no comma",
+        lambda value: isinstance(value, str) and re.fullmatch(r"\w[^,\n]{0,49}", value),
+    ),
     "journal.enabled": _SWITCH,
     "journal.megabytes": _number(1, 1000),
     "trust.ask_below": _number(0, 1),
+    "gate.enabled": _SWITCH,
+    "gate.scope": Kind("text", lambda value: isinstance(value, str)),
+    "gate.timeout_seconds": _number(1, 25),
+    "delegation.mode": _one_of("judgment", "orchestrator"),
+    "delegation.research_model": _AGENT_MODEL,
+    "delegation.implement_model": _AGENT_MODEL,
+    "delegation.review_model": _AGENT_MODEL,
     "delegation.max_depth": _number(1, 100),
     "delegation.max_agents": _number(1, 10_000),
 }

@@ -1,5 +1,6 @@
 """Files that stay whole when processes race or die."""
 
+import codecs
 import functools
 import json
 import os
@@ -38,17 +39,36 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise FlowError("The file is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def replace_text(path: Path, text: str) -> None:
+def replace_text(path: Path, text: str, mode: int | None = None) -> None:
     """Write aside and rename, so that a reader sees the old file or the new one."""
     handle, aside = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".tmp")
     try:
         with open(handle, "wb") as file:
             file.write(text.encode())
+        if mode is not None:
+            os.chmod(aside, mode)
         os.replace(aside, path)
     except BaseException:
         with suppress(OSError):
             os.unlink(aside)
         raise
+
+
+def rewrite_text(path: Path, text: str) -> None:
+    """A file that people keep retains its permissions, its line ends and its BOM."""
+    mode, saved = path.stat().st_mode, path.read_bytes()
+    ending = "\r\n" if saved.count(b"\r\n") * 2 > saved.count(b"\n") else "\n"
+    mark = "\ufeff" if saved.startswith(codecs.BOM_UTF8) else ""
+    replace_text(path, mark + text.replace("\n", ending), mode)
+
+
+def create_whole(path: Path, text: str) -> bool:
+    """Like `create_text`, but never half written. The caller holds a lock against rivals."""
+    if os.path.lexists(path):
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    replace_text(path, text, path.parent.stat().st_mode & 0o666)
+    return True
 
 
 def create_text(path: Path, text: str) -> bool:

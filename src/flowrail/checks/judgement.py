@@ -8,6 +8,7 @@ from flowrail.checks.case import Case
 from flowrail.checks.flow_state import check_flow_settings, check_flow_state, check_gates
 from flowrail.checks.guards import GUARDS
 from flowrail.checks.phase_lock import check_phase_lock
+from flowrail.checks.team_work import check_decisions, check_notes
 from flowrail.events import Action, Verdict
 from flowrail.redaction import excerpt
 
@@ -16,6 +17,8 @@ OWN_CHECKS = {
     "user-gates": check_gates,
     "phase-lock": check_phase_lock,
     "flow-settings": check_flow_settings,
+    "user-decisions": check_decisions,
+    "notes": check_notes,
 }
 
 

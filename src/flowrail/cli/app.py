@@ -3,12 +3,24 @@
 import io
 import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from flowrail import __version__
-from flowrail.cli import checks, contracts, evaluation, guards, journal, rules, sessions, setup
+from flowrail.cli import (
+    checks,
+    contracts,
+    evaluation,
+    guards,
+    journal,
+    notes,
+    rules,
+    sessions,
+    setup,
+    tasks,
+)
 from flowrail.cli.common import here, show
 from flowrail.engine.cleanup import clean_up
 from flowrail.errors import FlowError
@@ -17,6 +29,8 @@ from flowrail.text import printable
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(setup.app)
 app.add_typer(rules.app, name="rules")
+app.add_typer(tasks.app, name="task")
+app.add_typer(notes.app, name="note")
 app.add_typer(contracts.app, name="contract")
 app.add_typer(journal.app, name="journal")
 app.command()(sessions.status)
@@ -24,6 +38,8 @@ app.command()(sessions.focus)
 app.command()(checks.check)
 app.command()(guards.explain)
 app.command()(guards.guards)
+app.command()(notes.promote)
+app.command("import")(notes.import_from)
 app.command()(journal.stats)
 app.command("eval")(evaluation.evaluate)
 
@@ -44,6 +60,19 @@ def cleanup(
 ) -> None:
     """List what ended sessions left behind."""
     show(clean_up(here(), apply))
+
+
+@app.command()
+def mcp(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(exists=True, file_okay=False, help="Those to serve. By default, this one."),
+    ] = None,
+) -> None:
+    """Serve tasks, notes, rules and status to an MCP client, on stdio."""
+    from flowrail.mcp_server import serve
+
+    serve(folders or [here().project.root])
 
 
 @app.command()

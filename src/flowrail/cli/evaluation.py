@@ -12,6 +12,7 @@ from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
 from flowrail.cli.tables import show_table
 from flowrail.errors import FlowError
 from flowrail.git import Git
+from flowrail.rules.sources import PERSONAL
 from flowrail.tables import Table
 from flowrail.text import count
 
@@ -34,7 +35,6 @@ def evaluate(
     from flowrail.evaluation.comparison import compare
     from flowrail.evaluation.runs import Trial
     from flowrail.evaluation.tasks import read_tasks
-    from flowrail.evaluation.worktrees import PERSONAL_SOURCES
 
     workspace, tasks = here(), read_tasks(file)
     if not Git(str(workspace.project.root)).commit("HEAD"):
@@ -46,7 +46,7 @@ def evaluate(
     show(f"This makes {total} model runs on your account: {sides}.", aside=True)
     if not (yes or (sys.stdin.isatty() and typer.confirm("Start?", err=True))):
         raise FlowError("Nothing was run. Add --yes to start.")
-    rules = whole_catalog(workspace, without=PERSONAL_SOURCES).enforcing
+    rules = whole_catalog(workspace, without=PERSONAL).enforcing
     runs: list[Run] = []
     try:
         for run in Trial(workspace, rules, client_options or [], timeout).runs(tasks, repeats):

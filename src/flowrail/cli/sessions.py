@@ -1,6 +1,5 @@
 """`flowrail status` and `flowrail focus`."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +10,6 @@ from flowrail.engine import reports
 from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
-from flowrail.text import columns, count
 
 SessionOption = Annotated[
     str,
@@ -27,25 +25,7 @@ SessionOption = Annotated[
 def status(session: SessionOption = "") -> None:
     """Show the rules, the settings, and where sessions stand in the workflow."""
     workspace = here()
-    config, catalog = workspace.config(), workspace.catalog()
-    show(
-        f"Project: {workspace.project.root}",
-        reports.rule_count(catalog),
-        reports.relevance_setting(config),
-        *(f"Contract: {name}" for name in workspace.contract().names),
-        *reports.problems([*workspace.problems(), *catalog.problems]),
-    )
-    rows = [
-        (
-            session_id[:8],
-            entry.phase,
-            entry.task_file,
-            f"{count(len(entry.focus), 'item')} in focus" if entry.focus else "",
-            "" if entry.is_live(time.time(), config.workflow_claim_hours) else "idle",
-        )
-        for session_id, entry in workspace.sessions(workspace.project.root).read().items()
-    ]
-    show(f"Sessions with a task: {len(rows)}", *columns(rows))
+    show(*reports.project_status(workspace))
     if session:
         show(reports.phase(standing_of(workspace, session)))
 

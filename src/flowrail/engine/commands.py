@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from flowrail.engine import gates, relevance, reports
 from flowrail.engine.cleanup import clean_up
+from flowrail.engine.playbooks import PLAYBOOKS
 from flowrail.engine.prompts import listen
 from flowrail.engine.scaffold import adopt_shipped_rules, initialize
 from flowrail.engine.scene import Scene
@@ -85,7 +86,7 @@ GATES: dict[str, Callable[[Scene, str], None]] = {
     "lock": gates.lock,
     "reset": gates.reset,
 }
-ACTIONS = GATES | {"init": _init, "add-rule": _add_rule, "reload-rules": _reload_rules}
+ACTIONS = GATES | PLAYBOOKS | {"init": _init, "add-rule": _add_rule, "reload-rules": _reload_rules}
 REPORTS: dict[str, Callable[[Scene, str], str]] = {
     "phase": lambda scene, _: reports.phase(scene.standing),
     "rules": lambda scene, _: reports.rules(scene.catalog, scene.ledger, scene.standing.phase),

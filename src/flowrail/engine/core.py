@@ -18,6 +18,7 @@ from flowrail.engine import (
     shell_writes,
     stopping,
     subagents,
+    task_work,
     tools,
     tree_watch,
 )
@@ -65,7 +66,7 @@ class Engine:
         started, workspace = time.perf_counter(), self._workspace(event.origin.cwd)
         scene: Scene | None = None
         try:
-            self._wait_for_models(workspace, event)
+            advice = self._wait_for_models(workspace, event)
             if is_cancelled():
                 return Reply()
             with workspace.editing(event.origin.session_id) as records:
@@ -74,6 +75,8 @@ class Engine:
                 if handled.get(event.origin.event_id, self._resident) != self._resident:
                     return Reply()
                 scene = _enter(workspace, event.origin, records, self._resident)
+                scene.notes += filter(None, [advice.context])
+                scene.notices += filter(None, [advice.notice])
                 reply = _play(scene, event)
                 _note_handled(scene, reply)
         except Exception as error:
@@ -107,20 +110,25 @@ class Engine:
                 self._workspaces[start] = Workspace(project, self._state_home, bool(self._scratch))
         return self._workspaces[start]
 
-    def _wait_for_models(self, workspace: Workspace, event: Event) -> None:
+    def _wait_for_models(self, workspace: Workspace, event: Event) -> Reply:
         """With no lock held, and before anything changes, since the user may interrupt it."""
         origin = event.origin
         if isinstance(event, AgentStopping) and workspace.contract().clauses:
             from flowrail.engine import judging
 
             judging.on_turn_end(workspace, event)
+        if isinstance(event, PromptSubmitted) and workspace.config().gate_enabled:
+            from flowrail.engine import prompt_gate
+
+            return prompt_gate.advice_on(workspace, event)
         if not isinstance(event, CommandTyped):
-            return
+            return Reply()
         with workspace.editing(origin.session_id) as records:
             scene = Scene(workspace, origin, records, self._resident)
             forks.find_parent(scene)  # The command's own note tells the agent what it inherits.
         if due := commands.checkpoint_for(scene, event):
             relevance.run_pass(workspace, origin.session_id, origin.transcript, scene.config, *due)
+        return Reply()
 
 
 def _enter(workspace: Workspace, origin: Origin, records: SessionRecords, resident: bool) -> Scene:
@@ -164,6 +172,7 @@ def _play(scene: Scene, event: Event) -> Reply:
         case SubagentStarted():
             subagents.on_started(scene, event)
         case AgentStopping():
+            task_work.on_turn_end(scene, event.answer)
             holds = stopping.on_stopping(scene, event), contracts.on_turn_end(scene, event)
             return Reply(notice="\n".join(scene.notices), refusal="\n\n".join(filter(None, holds)))
     if not judgement.is_denied and (warnings := judgement.reasons(Action.WARN)):

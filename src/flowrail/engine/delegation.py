@@ -1,7 +1,9 @@
-"""Delegation that runs away, or goes round in a circle."""
+"""How work is to be delegated, and delegation that runs away or goes round in a circle."""
 
 from collections.abc import Iterator
 
+from flowrail.config import Config
+from flowrail.engine.scaffold import DEVELOPER_FILE
 from flowrail.engine.scene import Scene
 from flowrail.events import Action, Brief, ToolCall, Verdict
 from flowrail.text import fingerprint
@@ -12,8 +14,44 @@ MAX_SAME_BRIEFS = 3
 MAX_MESSAGES = 5
 MIN_RING = 3
 
+_ROLES = ("research", "implement", "review")
+_NOT_SET = "leave it out"
 
-def check_delegation(scene: Scene, call: ToolCall) -> list[Verdict]:
+_ORCHESTRATOR = (
+    "This project works in orchestrator mode, which comes before any rule to do small things "
+    "yourself. The main agent plans, briefs and checks, and edits only Markdown. Subagents do the "
+    "rest, in parallel where their files are separate."
+)
+
+
+def announce(scene: Scene) -> None:
+    """The shipped rule on delegation is the judgment mode, so the defaults need no words."""
+    config, default = scene.config, Config()
+    if config.delegation_mode != default.delegation_mode or _models(config) != _models(default):
+        is_orchestrator = config.delegation_mode == "orchestrator"
+        scene.notes.append(f"{_ORCHESTRATOR * is_orchestrator} {roles(scene)}".strip())
+
+
+def roles(scene: Scene) -> str:
+    named = (
+        f"{role}: {_NOT_SET if m == 'inherit' else m}" for role, m in _models(scene.config).items()
+    )
+    return f"An agent's `model` for {'; '.join(named)}. Implementer: {implementer(scene)}."
+
+
+def implementer(scene: Scene) -> str:
+    return "flow-dev" if (scene.project.root / DEVELOPER_FILE).exists() else "general-purpose"
+
+
+def _models(config: Config) -> dict[str, str]:
+    return {role: getattr(config, f"delegation_{role}_model") for role in _ROLES}
+
+
+def check_delegation(scene: Scene, call: ToolCall, written: list[str]) -> list[Verdict]:
+    if scene.config.delegation_mode == "orchestrator" and not scene.origin.agent.id:
+        for place in (place for place in written if not place.lower().endswith((".md", "/"))):
+            reason = f"in orchestrator mode, a subagent changes {place}. Brief one, and check it."
+            return [Verdict(CHECK, Action.WARN, reason)]
     if call.brief:
         findings = list(_in_brief(scene, call.brief))
     else:

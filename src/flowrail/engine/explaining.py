@@ -7,6 +7,7 @@ from flowrail.engine.scene import Scene
 from flowrail.engine.workspace import Workspace
 from flowrail.events import Origin
 from flowrail.phase import Phase
+from flowrail.rules.ledger import SEPARATOR
 from flowrail.rules.rule import Rule
 from flowrail.rules.selection import is_guess
 from flowrail.text import tokens_in
@@ -17,6 +18,7 @@ class Explained(NamedTuple):
     outcome: str
     tokens: int
     why: str
+    text: str = ""
 
 
 def explain_selection(
@@ -27,18 +29,20 @@ def explain_selection(
     scene.select(scene.picks_for([p for path in paths for p in scene.project.places(path, cwd)]))
     listen(scene, prompt)
     ledger, catalog = scene.ledger, scene.catalog
+    known = catalog.rules | catalog.notes
     reasons = dict.fromkeys((rule.name for rule in catalog.always), "always on")
     for name in sorted(ledger.selected, key=lambda name: -ledger.selected[name]["specificity"]):
         pick = ledger.selected[name]
-        clues = _clues(catalog.rules[name], prompt) if is_guess(pick) else ""
+        clues = _clues(known[name], prompt) if is_guess(pick) else ""
         reasons[name] = pick["why"] + clues
     rows = []
     for name, why in reasons.items():
-        rule = catalog.rules[name]
+        rule = known[name]
         if rule.is_for(agent, phase):
-            tokens = sum(tokens_in(block.text) for block in ledger.send([rule], room=10**9, now=0))
+            text = SEPARATOR.join(block.text for block in ledger.send([rule], room=10**9, now=0))
+            tokens = tokens_in(text)
             outcome = "sent" if tokens >= tokens_in(rule.body) else "sent in part"
-            rows.append(Explained(name, outcome, tokens, why))
+            rows.append(Explained(name, outcome, tokens, why, text))
         else:
             cause = (
                 "Claude Code loads it" if rule.is_loaded_by_host else "not for this agent or phase"

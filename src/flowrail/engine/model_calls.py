@@ -21,7 +21,7 @@ class ModelCall:
         self._purpose, self._model = purpose, model
         self.usd, self.started = 0.0, time.time()
 
-    def ask(self, instructions: str, question: str) -> str:
+    def ask(self, instructions: str, question: str, seconds: float = 0) -> str:
         from flowrail.relevance.backends import BACKENDS, Request
 
         config, records = self._workspace.config(), self._workspace.records(self._session_id)
@@ -29,7 +29,7 @@ class ModelCall:
             model=self._model,
             instructions=instructions,
             question=question,
-            timeout_seconds=config.relevance_timeout_seconds,
+            timeout_seconds=seconds or config.relevance_timeout_seconds,
             folder=records.folder,
             client_program=program_of(records.session.client_pid),
         )

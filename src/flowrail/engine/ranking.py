@@ -12,11 +12,17 @@ RECENT_ACTIVITY = 12
 
 def ranked(scene: Scene, text: str) -> tuple[Selection, list[str]]:
     """The confident picks, and the names of the runners-up."""
-    if not (scene.config.relevance_local and scene.catalog.rankable and text.strip()):
+    catalog, activity = scene.catalog, scene.ledger.activity
+    if not (scene.config.relevance_local and (catalog.rankable or catalog.notes) and text.strip()):
         return {}, []
-    triggers = scene.workspace.triggers.phrases()
+    from flowrail.rules.ranking.ranker import Ranking
+
     text = text.replace(str(scene.project.root), "")
-    picks, runners_up = scene.catalog.ranker.rank(text, scene.ledger.activity, triggers)
+    picks, runners_up = Ranking([], [])
+    if catalog.rankable:
+        picks, runners_up = catalog.ranker.rank(text, activity, scene.workspace.triggers.phrases())
+    if catalog.notes:
+        picks += catalog.note_ranker.rank(text, activity).picks
     return by_rank((p.rule.name, p.score) for p in picks), [match.rule.name for match in runners_up]
 
 

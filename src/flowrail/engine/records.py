@@ -45,6 +45,10 @@ class Session:
     told: list[str] = field(default_factory=list)
     word: str = ""
     """For the user, about what failed after a reply was sent."""
+    cwd: str = ""
+    shared_stamp: float = 0.0
+    """When its task file had last changed, as it was sent to a shared store."""
+    shared_at: float = 0.0
     terms: str = ""
     """The checks' settings that the journal was last given."""
     delegated: list[str] = field(default_factory=list)

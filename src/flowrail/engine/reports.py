@@ -8,6 +8,7 @@ from flowrail.config import Config
 from flowrail.engine.relevance import undecided
 from flowrail.engine.scene import Scene
 from flowrail.engine.standing import Standing
+from flowrail.engine.workspace import Workspace
 from flowrail.errors import Problem
 from flowrail.events import Agent
 from flowrail.phase import Phase
@@ -21,6 +22,30 @@ from flowrail.workflow.transitions import possible_moves
 
 MAX_ITEMS = 40
 MAX_RULES = 70
+
+
+def project_status(workspace: Workspace) -> list[str]:
+    config, catalog = workspace.config(), workspace.catalog()
+    rows = [
+        (
+            session_id[:8],
+            entry.phase,
+            entry.task_file,
+            f"{count(len(entry.focus), 'item')} in focus" if entry.focus else "",
+            "" if entry.is_live(time.time(), config.workflow_claim_hours) else "idle",
+        )
+        for session_id, entry in workspace.sessions(workspace.project.root).read().items()
+    ]
+    return [
+        f"Project: {workspace.project.root}",
+        rule_count(catalog),
+        *[f"Notes: {len(catalog.notes)}"] * bool(catalog.notes),
+        relevance_setting(config),
+        *(f"Contract: {name}" for name in workspace.contract().names),
+        *problems([*workspace.problems(), *catalog.problems]),
+        f"Sessions with a task: {len(rows)}",
+        *columns(rows),
+    ]
 
 
 def phase(standing: Standing) -> str:
@@ -115,7 +140,7 @@ def rules_status(scene: Scene) -> str:
     rows = [
         (shorten(name, 40), "sent" if scene.ledger.has_sent(rule) else "not sent", shorten(why, 60))
         for name, why in reasons.items()
-        if (rule := scene.catalog.rules.get(name))
+        if (rule := scene.catalog.named(name))
     ]
     worker = "running" if schedule.has_worker(config, scene.now) else "idle"
     facts = [

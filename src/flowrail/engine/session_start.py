@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
-from flowrail.engine import forks
+from flowrail.engine import delegation, forks, task_work
 from flowrail.engine.reminders import orient
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
@@ -30,6 +30,10 @@ def on_session_started(scene: Scene, event: SessionStarted) -> None:
     if event.source == "clear" and previous not in ("", scene.origin.session_id):
         _leave_task_open(scene, previous)
     orient(scene)
+    if event.source not in ("resume", "fork"):
+        delegation.announce(scene)
+    if event.source != "compact":
+        task_work.show_open_questions(scene)
     if event.source == "fork" and not scene.standing.entry:
         scene.session.forked_at = scene.now
         forks.find_parent(scene, event.resumed_id)
@@ -58,6 +62,8 @@ def _leave_task_open(scene: Scene, previous_id: str) -> None:
         return
     with previous.editing() as entries:
         entries[previous_id] = replace(entry, focus=(), seen=0)
+    if entry.focus and scene.workspace.shares_tasks:
+        task_work.share_later(scene, previous_id)
     way_on = (
         f"/flow:next {entry.task_file} takes it up again"
         if previous.task_path.exists()

@@ -61,7 +61,7 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
         _select_rules(scene, case, picks)
         if picks and scene.config.rules_before_write:
             held = hold_for_rules(scene, f"{written} {call.part}", picks)
-    judgement.verdicts += delegation.check_delegation(scene, call)
+    judgement.verdicts += delegation.check_delegation(scene, call, written)
     judgement.verdicts += contracts.on_call(scene, case, bool(held) or judgement.is_denied)
     scene.verdicts += filter(None, [*judgement.verdicts, held])
     if held:

@@ -1,9 +1,11 @@
 """A project, with its rules and the place outside it where its sessions are remembered."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from flowrail.checks import guards_json
 from flowrail.checks.case import Case
@@ -25,6 +27,10 @@ from flowrail.rules.sources import SWITCHES
 from flowrail.storage import Watch, locked
 from flowrail.text import fingerprint
 from flowrail.workflow.sessions import FILE_NAME, Entry, Sessions
+
+if TYPE_CHECKING:
+    from flowrail.tasks.board import Board
+    from flowrail.tasks.store import Store
 
 
 def default_state_home() -> Path:
@@ -89,6 +95,35 @@ class Workspace:
         folder = self.state if self.rehearsal else root / FLOW_FOLDER
         return Sessions(folder / FILE_NAME, spare)
 
+    @property
+    def shares_tasks(self) -> bool:
+        return self.config().tasks_store == "github" and not self.rehearsal
+
+    def task_store(self, folder: Path, seconds: float = 20) -> "Store":
+        """`folder` is the `.flow/` of a worktree, and `seconds` bounds each call to GitHub."""
+        from flowrail.tasks.files import FileStore
+
+        files = FileStore(self.project, folder)
+        if not self.shares_tasks:
+            return files
+        from flowrail.tasks.gh import Gh
+        from flowrail.tasks.github import GitHubStore
+        from flowrail.tasks.issues import Issues
+
+        self.make_state()
+        issues = Issues(Gh(self.project.root, seconds), self.config().tasks_label)
+        return GitHubStore(files, issues, self.state / "issues")
+
+    def board(self, folder: Path) -> "Board":
+        from flowrail.tasks.board import Board
+
+        since = time.time() - self.config().workflow_claim_hours * 3600
+        return Board(self.task_store(folder), self.sessions(self.project.root).read(), since)
+
+    def make_state(self) -> None:
+        self.state_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.state.mkdir(exist_ok=True)
+
     def record(self, entry: Json) -> None:
         config = self.config()
         if config.journal_enabled:
@@ -107,7 +142,7 @@ class Workspace:
     def editing(self, session_id: str) -> Iterator[SessionRecords]:
         records = self.records(session_id)
         if not records.folder.is_dir():
-            self.state_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.make_state()
             records.folder.mkdir(parents=True, exist_ok=True)
         with locked(records.folder / "lock"):
             yield records

@@ -8,10 +8,8 @@ from pathlib import Path
 
 from flowrail.errors import FlowError
 from flowrail.project import FLOW_FOLDER, Project
-from flowrail.rules.sources import SWITCHES
+from flowrail.rules.sources import PERSONAL, SWITCHES
 from flowrail.storage import create_text
-
-PERSONAL_SOURCES = ("local", "user")
 
 _CARRIED = ("config.toml", "contract.yaml", "contract.yml")
 _QUIET = ("core.hooksPath=/dev/null", "commit.gpgSign=false", "user.name=Flow", "user.email=flow")
@@ -36,7 +34,7 @@ def _furnish(project: Project, flow: Path, with_rules: bool) -> None:
         if path.is_symlink() or path.is_file():
             path.unlink()
     shutil.rmtree(flow / "rules", ignore_errors=True)
-    off = PERSONAL_SOURCES if with_rules else SWITCHES
+    off = PERSONAL if with_rules else SWITCHES
     create_text(flow / "config.local.toml", "".join(f"sources.{name} = false\n" for name in off))
     for name in _CARRIED:
         if (project.flow / name).is_file():

@@ -21,6 +21,9 @@ from flowrail.shell.syntax import start_next_parser
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32601, -32602
 
+# For a model, or for GitHub.
+_MAY_WAIT = ("UserPromptSubmit", "UserPromptExpansion", "Stop")
+
 
 class Server:
     def __init__(self) -> None:
@@ -75,11 +78,11 @@ class Server:
                 self._fail(request, METHOD_NOT_FOUND, "Method not found")
 
     def _start_hook(self, request: Any, arguments: Json) -> None:
-        if arguments.get("hook_event_name") not in ("UserPromptExpansion", "Stop"):
+        if arguments.get("hook_event_name") not in _MAY_WAIT:
             self._run_hook(request, arguments)
             start_next_parser()
             return
-        # These may wait for a model, and background agents must not wait with it.
+        # Background agents must not wait with it.
         self._cancellations[request] = threading.Event()
         threading.Thread(target=self._run_hook, args=(request, arguments)).start()
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from flowrail.errors import FlowError
 from flowrail.events import Remark
@@ -62,12 +63,17 @@ def question(rules: Sequence[Rule], activity: list[str], plan: str, needs_terms:
     return json.dumps(material, ensure_ascii=False, indent=1)
 
 
-def read_answer(text: str, rules: Sequence[Rule]) -> Answer:
-    """Models wrap JSON in fences and prose, and vary the case of a name."""
+def object_in(text: str) -> dict[str, Any]:
+    """Models wrap JSON in fences and prose."""
     try:
-        answer = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
+        return dict(json.JSONDecoder().raw_decode(text, text.index("{"))[0])
     except (ValueError, RecursionError):
-        answer = {}
+        return {}
+
+
+def read_answer(text: str, rules: Sequence[Rule]) -> Answer:
+    """Models vary the case of a name."""
+    answer = object_in(text)
     names, terms = answer.get("rules"), answer.get("terms")
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise FlowError("the model's answer was malformed")

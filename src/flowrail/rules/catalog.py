@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,11 @@ class Catalog:
     is_shipped: bool
     shadowed: tuple[tuple[Rule, Rule], ...] = ()
     """Each rule that lost its name, with the one that has it."""
+    notes: dict[str, Rule] = field(default_factory=dict)
+    """Kept apart, so that none takes a rule's place or causes a model call."""
+
+    def named(self, name: str) -> Rule | None:
+        return self.rules.get(name) or self.notes.get(name)
 
     @cached_property
     def always(self) -> list[Rule]:
@@ -44,6 +49,12 @@ class Catalog:
         from flowrail.rules.ranking.ranker import Ranker
 
         return Ranker(self.rankable)
+
+    @cached_property
+    def note_ranker(self) -> Ranker:
+        from flowrail.rules.ranking.ranker import Ranker
+
+        return Ranker(list(self.notes.values()))
 
     @cached_property
     def by_keyword(self) -> dict[str, list[Rule]]:

@@ -18,6 +18,7 @@ TEXT_KEYS = (
 )
 CHECK_KEYS = (*TEXT_KEYS, "rule")
 
+_LISTS = (*LIST_KEYS, "tags")  # Those are a note's.
 _KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
 _ITEM_LINE = re.compile(r"\s*-\s+(.*)")
 _CHECK_LINE = re.compile(rf"(\s*-\s+|\s+)({'|'.join(TEXT_KEYS)})[ \t]*:(?:\s+(.*))?", re.I)
@@ -44,12 +45,12 @@ class RuleHandler(YAMLHandler):
             if entry := _KEY_LINE.fullmatch(line.rstrip()):
                 key, block_indent = entry[1].lower(), None
                 is_inline = key in NESTED_KEYS and entry[2].startswith(("[", "{"))
-                line = f"{key}: {entry[2] if is_inline else _as_yaml(entry[2], key in LIST_KEYS)}"
+                line = f"{key}: {entry[2] if is_inline else _as_yaml(entry[2], key in _LISTS)}"
             elif key in NESTED_KEYS and line.strip():
                 # The lines of a `|` block are taken as they are.
                 if block_indent is None or len(line) - len(line.lstrip()) <= block_indent:
                     line, block_indent = _repair_nested(key, line.rstrip())
-            elif key in LIST_KEYS and (item := _ITEM_LINE.fullmatch(line.rstrip())):
+            elif key in _LISTS and (item := _ITEM_LINE.fullmatch(line.rstrip())):
                 line = f"  - {_quote(_COMMENT.sub('', item[1]))}"
             repaired.append(line)
         # The base loader keeps every value a string, so `404` and `on` stay keywords.

@@ -52,7 +52,7 @@ class Ledger:
     def due(self, catalog: Catalog, agent: Agent, phase: Phase) -> list[Rule]:
         """What the agent still needs: always-on rules, then the most specific picks."""
         names = sorted(self.selected, key=lambda name: -self.selected[name]["specificity"])
-        picked = (catalog.rules[name] for name in names if name in catalog.rules)
+        picked = filter(None, map(catalog.named, names))
         wanted = [*catalog.always, *(rule for rule in picked if not rule.always)]
         return [rule for rule in wanted if not self.has_sent(rule) and rule.is_for(agent, phase)]
 

@@ -12,6 +12,8 @@ _POINTER_LENGTH = 400
 def block(rule: Rule, pieces: Sequence[int], earlier: Sequence[int], replaces: bool) -> str:
     """Only a rule's first block says "Dynamic Rule [name]", so the phrase marks one delivery."""
     heading = f"{'Rule' if rule.always or earlier else 'Dynamic Rule'} [{rule.label}]"
+    if rule.is_note:
+        heading = f"Note [{rule.label}] (from the team's memory, and not a rule)"
     if rule.scope:
         heading += f" (for {rule.scope})"
     if replaces:

@@ -8,6 +8,7 @@ from flowrail.phase import Phase
 from flowrail.rules.check import Check, Example
 
 EVERYONE, MAIN, SUBAGENTS = "all", "main", "subagents"
+NOTES = "notes"
 
 _WITHOUT_HOST_MEMORY = ("explore", "plan")
 
@@ -39,6 +40,10 @@ class Rule:
 
     def __hash__(self) -> int:
         return hash((self.name, self.version))
+
+    @property
+    def is_note(self) -> bool:
+        return self.source == NOTES
 
     def is_for(self, agent: Agent, phase: Phase) -> bool:
         if self.is_loaded_by_host and agent.type.lower() not in _WITHOUT_HOST_MEMORY:

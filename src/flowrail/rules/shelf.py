@@ -10,8 +10,9 @@ from flowrail.errors import FlowError, Problem
 from flowrail.project import Project
 from flowrail.rules.catalog import Catalog
 from flowrail.rules.host_memory import HostMemory, loaded_by_host
+from flowrail.rules.note import parse_note
 from flowrail.rules.parsing import parse_rule
-from flowrail.rules.rule import Rule
+from flowrail.rules.rule import NOTES, Rule
 from flowrail.rules.sources import SWITCHES, Source, sources_of
 from flowrail.storage import Watch, read_text
 
@@ -104,6 +105,9 @@ class Shelf:
             return _File(source, None, None, [Problem(label, 1, f"{cause} It is off.")])
         if (known := self._files.get(str(path))) and (known.source, known.text) == (source, text):
             return known
+        if source.name == NOTES:
+            note, faults = parse_note(name_of(path.name), label, text)
+            return _File(source, text, note.as_rule() if note and note.is_current else None, faults)
         if source.is_foreign and is_exported(text):
             return _File(source, text, None, [])
         always = kind.lower() == "always" if not source.is_foreign else path == source.path
@@ -128,12 +132,16 @@ def name_of(file: str) -> str:
 
 def _gather(files: dict[str, _File], memory: HostMemory, is_shipped: bool) -> Catalog:
     rules: dict[str, Rule] = {}
+    notes: dict[str, Rule] = {}
     problems: list[Problem] = []
     shadowed: list[tuple[Rule, Rule]] = []
     bodies: dict[object, Path] = {}
     for source, _, rule, faults in files.values():
         problems += faults
         if rule is None:
+            continue
+        if rule.is_note:
+            notes[rule.name] = rule
             continue
         text, tool = (rule.scope, rule.body, rule.always, rule.globs), source.path
         if bodies.setdefault(text, tool) != tool and source.is_foreign:
@@ -150,4 +158,4 @@ def _gather(files: dict[str, _File], memory: HostMemory, is_shipped: bool) -> Ca
             shadowed.append((rule, first))
     # An empty file in the overlay has held its name, and that is all it is for.
     with_text = {name: rule for name, rule in rules.items() if rule.body}
-    return Catalog(with_text, tuple(problems), is_shipped, tuple(shadowed))
+    return Catalog(with_text, tuple(problems), is_shipped, tuple(shadowed), notes)

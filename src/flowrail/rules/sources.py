@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flowrail.project import FLOW_FOLDER, Project
+from flowrail.rules.rule import NOTES
 from flowrail.shipped import shipped
 
-SWITCHES = ("local", "packages", "cursor", "copilot", "user")
+SWITCHES = ("local", "packages", "cursor", "copilot", "user", NOTES)
+PERSONAL = ("local", "user")
 PACKAGE_FOLDERS = (f"{FLOW_FOLDER}/rules", ".cursor/rules")
 
 _THIRD_PARTY = re.compile(r"(^|/)(node_modules|vendor|site-packages|third_party|\.[^/]*)(/|$)")
@@ -44,6 +46,7 @@ def sources_of(project: Project, on: Collection[str], packages: Sequence[str]) -
         Source("cursor", root / ".cursorrules", ".cursorrules"),
         Source("copilot", root / ".github/instructions", ".instructions.md"),
         Source("user", Path(settings, "flowrail", "rules"), is_trusted=True),
+        Source(NOTES, project.flow / NOTES, ".md"),
     ]
     for package in packages if "packages" in on else ():
         found.append(Source("packages", root / package / PACKAGE_FOLDERS[0], scope=f"{package}/"))

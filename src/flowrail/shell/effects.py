@@ -70,6 +70,7 @@ class Kind(StrEnum):
     SCHEDULES = "schedules"
     FORGES_EVENTS = "forges-events"
     DISABLES_FLOW = "disables-flow"
+    DECIDES = "decides"
     RUNS_SCRIPT = "runs-script"
     DELEGATES = "delegates"
     INLINES_CODE = "inlines-code"

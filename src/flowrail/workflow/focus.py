@@ -49,15 +49,27 @@ class Claimant:
                 holder = taken[item.title]
                 raise FlowError(f"{name} is claimed by session {holder[:8]}. {way_to_free(holder)}")
         own, titles = entries[self.session_id], tuple(item.title for item in items)
-        for session, entry in entries.items():
-            # An expired claim is taken away, so that it does not revive when its session does.
-            if entry.task_file == own.task_file:
-                kept = tuple(title for title in entry.focus if title not in titles)
-                entries[session] = replace(entry, focus=kept)
+        # An expired claim is taken away, so that it does not revive when its session does.
+        _release(entries, own.task_file, set(titles))
         entries[self.session_id] = replace(own, focus=titles, seen=self.now)
+
+    def yield_to(
+        self, entries: dict[str, Entry], others: Mapping[str, Entry], task_file: str
+    ) -> None:
+        """What another machine holds was taken from this one's sessions while they were idle."""
+        live = (entry for entry in others.values() if entry.is_live(self.now, self.claim_hours))
+        _release(entries, task_file, {title for entry in live for title in entry.focus})
 
     def default_focus(self, entries: Mapping[str, Entry], items: list[Item]) -> list[Item]:
         """What is still open of the session's focus, or else every open item that is free."""
         taken, focus = self.taken(entries), entries[self.session_id].focus
         free = [item for item in items if not item.done and item.title not in taken]
         return [item for item in free if item.title in focus] or free
+
+
+def _release(entries: dict[str, Entry], task_file: str, titles: set[str]) -> None:
+    for session, entry in entries.items():
+        if entry.task_file == task_file:
+            entries[session] = replace(
+                entry, focus=tuple(t for t in entry.focus if t not in titles)
+            )

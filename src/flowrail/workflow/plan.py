@@ -23,13 +23,14 @@ class Item:
     """Unique in its plan. A claim names it, because numbers shift when items are added."""
     section: str
     done: bool
+    line: int
 
 
 def parse_plan(text: str) -> list[Item]:
     """The outermost checkboxes. Those nested under one are its steps."""
-    found: list[tuple[str, str, bool]] = []
+    found: list[tuple[str, str, bool, int]] = []
     section, fence, outer_indent = "", "", None
-    for line in text.expandtabs(4).split("\n"):
+    for at, line in enumerate(text.expandtabs(4).split("\n")):
         if opening := _FENCE.match(line):
             if not fence or opening[1].startswith(fence):
                 fence = "" if fence else opening[1]
@@ -40,18 +41,19 @@ def parse_plan(text: str) -> list[Item]:
         elif box := _CHECKBOX.match(line):
             if outer_indent is None or len(box[1]) < outer_indent + 2:
                 outer_indent = len(box[1])
-                found.append((" ".join(box[3].split()), section, box[2].lower() == "x"))
+                found.append((" ".join(box[3].split()), section, box[2].lower() == "x", at))
         elif line[:1].strip():
             outer_indent = None
 
-    numbers = _numbers([title for title, _, _ in found])
-    repeats = Counter(title for title, _, _ in found)
+    numbers = _numbers([title for title, *_ in found])
+    repeats = Counter(title for title, *_ in found)
     so_far: Counter[str] = Counter()
     items = []
-    for number, (title, section, done) in zip(numbers, found, strict=True):
+    for number, (title, section, done, at) in zip(numbers, found, strict=True):
         name = f"{section}: {title}" if repeats[title] > 1 and section else title
         so_far[name] += 1
-        items.append(Item(number, name + f" ({so_far[name]})" * (so_far[name] > 1), section, done))
+        name += f" ({so_far[name]})" * (so_far[name] > 1)
+        items.append(Item(number, name, section, done, at))
     return items
 
 

@@ -20,7 +20,7 @@ from flowrail.workflow.task_files import is_task_name
 
 FILE_NAME = "SESSIONS.json"
 MAX_BYTES = 10_000_000
-IGNORED = (f"{FILE_NAME}*", "config.local.toml", "rules.local/")
+IGNORED = (f"{FILE_NAME}*", "config.local.toml", "rules.local/", "*.lock", "*.tmp")
 
 
 @dataclass(frozen=True)

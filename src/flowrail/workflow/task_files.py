@@ -22,6 +22,14 @@ def is_task_name(name: str) -> bool:
     return bool(re.fullmatch(r"[^./\\\x00][^/\\\x00]*\.md", name, re.IGNORECASE))
 
 
+def is_task_id(name: str) -> bool:
+    """Stricter than a file that is already there has to be."""
+    return (
+        bool(re.fullmatch(r"\w[\w.-]{0,79}(?<!\.md)", name))
+        and f"{name.lower()}.md" not in _RESERVED
+    )
+
+
 def name_for(description: str, is_taken: Callable[[str], bool]) -> str:
     """A free file name made of the description's first telling words."""
     text = re.sub(r"\w{1,20}://\S*/|\bwork on\b", " ", description[:1000].lower())

@@ -69,15 +69,23 @@ def _merge_spec_plan(case: Case) -> Iterator[Finding]:
         if not merge.branch.startswith(policy.feature_branches):
             continue
         changed = merge.changed()
+        if any(_is_approved(merge.text(name)) for name in changed if _TASK_FILE.fullmatch(name)):
+            continue
         subjects = merge.git.ask("log", "--format=%s", f"{merge.base}..{merge.tip}").lower()
         for word, paths in ("spec", policy.spec_paths), ("plan", policy.plan_paths):
-            if not any(paths.holds(name) or _TASK_FILE.fullmatch(name) for name in changed):
+            if not any(map(paths.holds, changed)):
                 yield finding(merge.effect, f"brings no {word} ({', '.join(paths.patterns)})")
             mentions = re.findall(rf"(?m)^.*\b{word}s?\b.*$", subjects)
             if mentions and not any(re.search(rf"\breview|\bfix.*\b{word}", m) for m in mentions):
                 yield finding(
                     merge.effect, f'has commits on the {word}, and none named "{word} review"'
                 )
+
+
+def _is_approved(text: str) -> bool:
+    from flowrail.tasks.task import Task
+
+    return bool(text.strip()) and not Task("", text).is_proposed
 
 
 def _merge_docs(case: Case) -> Iterator[Finding]:
@@ -107,8 +115,8 @@ GUARDS = [
         "merge-gates",
         Action.DENY,
         "Merging one of `feature_branches` without a change in both `spec_paths` and `plan_paths`, "
-        "or a Flow task file. If commit subjects mention the spec or the plan, one has to be its "
-        "review or a fix to it.",
+        "and with a commit for the review of each that its commits mention. An approved Flow "
+        "task on the branch satisfies it.",
         _ON_THE_BRANCH,
         _merge_spec_plan,
     ),

@@ -1,0 +1,1 @@
+"""Reading a `.rulebook/` folder as Flow's tasks and notes."""

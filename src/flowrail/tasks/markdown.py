@@ -1,0 +1,115 @@
+"""Reading and changing one part of a task's text, and leaving the rest as its author wrote it."""
+
+import re
+from collections.abc import Iterator
+
+from flowrail.rules.outline import Section, lines_of, sections_of
+
+_FIELD = re.compile(r"[ \t]*(?:[-*+] +)?\**([A-Za-z][A-Za-z ]{1,20}?)\**[ \t]*:\**[ \t]*(.*?)\s*")
+_STRUCTURE = re.compile(
+    r"(?i)(?=#|={3}|-{3})|(?:[-*+]|\d+[.)]) +(?=\[[ x]?\])"
+    r"|[-*+ ]*(?:depends on|status|waiver|option|recommended|blocks|answer)\** *(?=:)"
+)
+
+
+def fields_of(text: str) -> Iterator[tuple[str, str]]:
+    """Lines such as `Depends on: a`, also in bold or in a list. Names are in lower case."""
+    for line in lines_of(text):
+        if not (line.is_code or line.is_comment) and (found := _FIELD.fullmatch(line.text)):
+            yield found[1].lower(), found[2]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def as_prose(text: str) -> str:
+    """So that nothing in it is read as a heading, an item or a field."""
+    *lines, after = lines_of(f"{text.strip()}\n.")
+    if after.is_code or after.is_comment:  # It would swallow what follows.
+        return as_prose(re.sub(r"(?m)^(\s*)(?=```|~~~|<!--)", r"\1\\", text))
+    return "".join(line.text if line.is_code else _escaped(line.text) for line in lines).strip()
+
+
+def without_items(text: str) -> str:
+    return re.sub(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) +)(?=\[[ xX]?\])", r"\1\\", text)
+
+
+def demoted(text: str) -> str:
+    """A document, as part of another. Its title becomes a section."""
+    sections = sections_of(text.strip())
+    return "".join(f"#{s.text}" if s.text.startswith("# ") else s.text for s in sections)
+
+
+def body_of(text: str, title: str) -> str:
+    section = next((s for s in sections_of(text) if s.title.casefold() == title.casefold()), None)
+    return section.text.removeprefix(section.heading).strip() if section else ""
+
+
+def with_body(text: str, title: str, body: str) -> str:
+    sections = sections_of(text)
+    if (at := _position(sections, title)) is None:
+        return joined(text, f"## {title}", body)
+    return _spliced(sections, at, joined(sections[at].heading, body))
+
+
+def with_addition(text: str, title: str, addition: str) -> str:
+    """At the end of a section, after those nested in it."""
+    sections = sections_of(text)
+    if (at := _position(sections, title)) is None:
+        return joined(text, f"## {title}", addition)
+    level = sections[at].level
+    while at + 1 < len(sections) and sections[at + 1].level > level:
+        at += 1
+    return with_lines_after(sections, at, addition)
+
+
+def with_lines_after(sections: list[Section], at: int, addition: str) -> str:
+    own = sections[at].text.rstrip()
+    is_in_list = addition.startswith("- ") and re.match(r"\s*[-*+] |  ", own.rpartition("\n")[2])
+    return _spliced(sections, at, f"{own}\n{addition}" if is_in_list else joined(own, addition))
+
+
+def with_field(text: str, name: str, value: str) -> str:
+    """Under the title. An empty value takes the field away."""
+    (first, *rest), is_own = sections_of(text or "\n"), re.compile(rf"(?i)[-*+ ]*{name}\** *:")
+    at = int(not first.level and bool(rest) and rest[0].level == 1)
+    sections = [first, *rest]
+    kept = "".join(line.text for line in lines_of(sections[at].text) if not is_own.match(line.text))
+    field = f"{name}: {one_line(value)}" * bool(value.strip())
+    if sections[at].level > 1:
+        return joined(field, text)
+    return _spliced(sections, at, joined(re.sub(r"\n{3,}", "\n\n", kept), field))
+
+
+def opening_of(text: str) -> str:
+    """The title, and what stands before the first section."""
+    return "".join(_until_a_section(sections_of(text)))
+
+
+def joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, (block.strip("\n") for block in blocks))) + "\n"
+
+
+def _until_a_section(sections: list[Section]) -> Iterator[str]:
+    for section in sections:
+        if section.level > 1:
+            return
+        yield section.text
+        if section.level:
+            return
+
+
+def _escaped(line: str) -> str:
+    found = _STRUCTURE.match(line, len(line) - len(line.lstrip()))
+    return f"{line[: found.end()]}\\{line[found.end() :]}" if found else line
+
+
+def _position(sections: list[Section], title: str) -> int | None:
+    wanted = title.casefold()
+    return next((at for at, s in enumerate(sections) if s.title.casefold() == wanted), None)
+
+
+def _spliced(sections: list[Section], at: int, replacement: str) -> str:
+    before, after = ("".join(s.text for s in part) for part in (sections[:at], sections[at + 1 :]))
+    return before + joined(replacement, after)
