@@ -81,8 +81,10 @@ class ToolCall:
     part: str = ""
     """Which part of the file a write replaces. Empty for all of it."""
     content: str = ""
-    replaced: str | None = None
-    """The text that a write replaces, where that is not to be read from the disk."""
+    edits: tuple[tuple[str, str, str], ...] = ()
+    """Paths with their texts before and after, where those are not to be read from the disk."""
+    patch: str | None = None
+    """In the format of `apply_patch`."""
     cell_type: str | None = None
     """Set for a write to a notebook's cell, and empty if the cell keeps its type."""
     script: Script | None = None
@@ -92,6 +94,12 @@ class ToolCall:
     brief: Brief | None = None
     recipient: str = ""
     """The agent that it sends a message to."""
+    aliases: tuple[str, ...] = ()
+    """What Claude Code calls such a tool, since a team's lists of tools go by those names."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.aliases
 
     @property
     def signature(self) -> str:

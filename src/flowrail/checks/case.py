@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from flowrail.checks.patching import Patching
 from flowrail.checks.path_lists import PathList
 from flowrail.checks.policy import Policy
 from flowrail.checks.rewrites import Rewrite, present_text, rewrite_by
@@ -33,11 +34,7 @@ class Case:
     @cached_property
     def analysis(self) -> Analysis:
         call, cwd = self.call, str(self.cwd)
-        found = Analysis((), ())
-        if call.script:
-            from flowrail.shell.analysis import analyse
-
-            found = analyse(call.script.text, call.script.language, cwd, self.policy.table)
+        found = self._script_analysis
         effects = [
             Effect(kind, self._absolute(path), Command((call.name, self._label(path)), cwd))
             for kind, paths in {
@@ -51,7 +48,26 @@ class Case:
             if kind is not Kind.UNKNOWN or self.terrain.places(self._absolute(path))
         ]
         effects += [Effect(Kind.PROMPTS, cwd, Command((call.name,), cwd), p) for p in call.prompts]
-        return replace(found, effects=(*effects, *found.effects))
+        return replace(found, effects=(*effects, *found.effects, *self.patching.effects))
+
+    @cached_property
+    def _script_analysis(self) -> Analysis:
+        if not (script := self.call.script):
+            return Analysis((), ())
+        from flowrail.shell.analysis import analyse
+
+        return analyse(script.text, script.language, str(self.cwd), self.policy.table)
+
+    @cached_property
+    def patching(self) -> Patching:
+        """By `apply_patch`, which is both a tool and a program in the shell."""
+        patching = Patching()
+        if self.call.patch is not None:
+            patching.add(self.call.patch, str(self.cwd))
+        for effect in self._script_analysis.effects:
+            if effect.kind is Kind.PATCHES:
+                patching.add(effect.subject, effect.path)
+        return patching
 
     @property
     def is_analysed(self) -> bool:
@@ -74,6 +90,8 @@ class Case:
         """The text that the call puts in files, where that is known."""
         call, written = self.call, {effect.path for effect in self.effects(*WRITING)}
         own = [rewrite_by(call, self._absolute(path)) for path in call.writes[:1] if call.content]
+        own += [Rewrite(self._absolute(path), before, after) for path, before, after in call.edits]
+        own += self.patching.rewrites
         texts = {p: t for p, t in self.analysis.contents.items() if p in written and t != UNKNOWN}
         return [*own, *(Rewrite(path, present_text(path), text) for path, text in texts.items())]
 

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from flowrail.checks import guards_json
+from flowrail.checks import codex_settings, guards_json
 from flowrail.checks.case import Case, quoted
 from flowrail.checks.terrain import Terrain
 from flowrail.checks.wildcards import is_wild, is_within, reaches, target_of
@@ -29,7 +29,7 @@ _SWITCHES_OFF = re.compile(
 )
 _KEPT = (
     *(".flow/config*.toml", ".flow/contract.y*ml", ".flow/rules*/**/*.md"),
-    *(".claude/settings*.json", guards_json.FILE),
+    *(".claude/settings*.json", ".codex/hooks.json", guards_json.FILE),
 )
 _SWITCHES_ON = re.compile(r'"flow@[^"]*"\s*:\s*true')
 
@@ -87,7 +87,7 @@ def _setting_changed(case: Case, effect: Effect) -> str | None:
         return "may switch Flow off"
     terrain, path = case.terrain, target_of(effect)
     project, spellings = terrain.project, (os.path.normpath(effect.path), path)
-    if any(map(_HOST_SETTINGS.search, spellings)):
+    if any(_HOST_SETTINGS.search(s) or codex_settings.is_settings_file(s) for s in spellings):
         return "may switch Flow's hooks off" if _may_disable_hooks(case, effect) else None
     named = guards_json.location(project), *project.contract_files[2:]
     if path in map(os.path.realpath, named) or any(map(_OWN_SETTINGS.search, spellings)):
@@ -103,7 +103,7 @@ def _setting_changed(case: Case, effect: Effect) -> str | None:
 
 def _kept_file_reached(terrain: Terrain, effect: Effect, path: str) -> Path | None:
     """Through a folder or a wildcard. One that matches any name anywhere is not aimed at them."""
-    is_aimed = re.search(r"/\.(flow|claude)(/|$)", path)
+    is_aimed = re.search(r"/\.(flow|claude|codex)(/|$)", path)
     if not (is_aimed or ("/**/" in path and not path.endswith("/*"))):
         return None
     root = terrain.project.root_at(Path(path))
@@ -114,10 +114,12 @@ def _kept_file_reached(terrain: Terrain, effect: Effect, path: str) -> Path | No
 
 
 def _may_disable_hooks(case: Case, effect: Effect) -> bool:
-    rewrite = next((found for found in case.rewrites if found.path == effect.path), None)
-    if not rewrite or UNKNOWN in rewrite.after:
+    rewrites = [found for found in case.rewrites if found.path == effect.path]
+    if len(rewrites) != 1 or UNKNOWN in rewrites[0].after:
         return True
-    before, after = rewrite.whole_texts
+    before, after = rewrites[0].whole_texts
+    if not any(map(_HOST_SETTINGS.search, (os.path.normpath(effect.path), target_of(effect)))):
+        return codex_settings.may_disable_hooks(effect.path, before, after)
     with suppress(ValueError):
         before, after = (json.dumps(json.loads(text or "{}")) for text in (before, after))
     known = {found[0] for found in _SWITCHES_OFF.finditer(before)}

@@ -35,8 +35,6 @@ class Rewrite:
 
 
 def rewrite_by(call: ToolCall, path: str) -> Rewrite:
-    if call.replaced is not None:
-        return Rewrite(path, call.replaced, call.content)
     if call.cell_type is not None:
         return _of_cell(call, path)
     return Rewrite(path, call.part or present_text(path), call.content, bool(call.part))
