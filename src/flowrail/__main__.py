@@ -6,6 +6,8 @@ import sys
 def main() -> None:
     if sys.argv[1:] == ["hook"]:
         from flowrail.hosts.one_shot import main as run
+    elif sys.argv[1:] == ["hook", "--codex"]:
+        from flowrail.hosts.one_shot import main_for_codex as run
     elif sys.argv[1:] == ["engine"]:
         from flowrail.hosts.resident import main as run
     else:

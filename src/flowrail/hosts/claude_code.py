@@ -21,7 +21,7 @@ from flowrail.events import (
     SubagentStarted,
     ToolRequested,
 )
-from flowrail.hosts.claude_tools import Json, text_at, tool_call
+from flowrail.hosts.claude_tools import Json, object_at, text_at, tool_call
 from flowrail.hosts.transcript import HOST_TEXT, ClaudeTranscript
 from flowrail.processes import command_line_of
 from flowrail.text import fingerprint, printable
@@ -40,10 +40,15 @@ def answer(
     client_pid: int | None = None,
     is_cancelled: Callable[[], bool] = lambda: False,
 ) -> Json:
+    fields = hook_input(payload)
+    event = _decode(fields, client_pid)
+    return encode(fields["hook_event_name"], engine.handle(event, is_cancelled)) if event else {}
+
+
+def hook_input(payload: object) -> Json:
     if not isinstance(payload, dict) or not text_at(payload, "hook_event_name"):
         raise FlowError("A hook input is a JSON object with a `hook_event_name`.")
-    event = _decode(payload, client_pid)
-    return _encode(payload["hook_event_name"], engine.handle(event, is_cancelled)) if event else {}
+    return payload
 
 
 def _decode(payload: Json, client_pid: int | None) -> Event | None:
@@ -61,7 +66,7 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
     )
     match name:
         case "PreToolUse":
-            tool, arguments = text_at(payload, "tool_name"), _object(payload, "tool_input")
+            tool, arguments = text_at(payload, "tool_name"), object_at(payload, "tool_input")
             return ToolRequested(origin, tool_call(unique, tool, arguments))
         case "PostToolBatch":
             return BatchFinished(origin)
@@ -78,6 +83,13 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
             return SessionStarted(
                 origin, source, _resumed(client_pid) if source == "fork" else None
             )
+    return agent_event(payload, origin)
+
+
+def agent_event(payload: Json, origin: Origin) -> Event | None:
+    """An agent starts or stops."""
+    name, agent = payload["hook_event_name"], origin.agent
+    match name:
         case "SubagentStart" if agent.id:
             return SubagentStarted(origin, inherits_history=agent.type == "fork")
         case "Stop" | "SubagentStop" if agent.id or name == "Stop":
@@ -86,7 +98,7 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
     return None
 
 
-def _encode(name: str, reply: Reply) -> Json:
+def encode(name: str, reply: Reply) -> Json:
     output: Json = {"systemMessage": printable(reply.notice)} if reply.notice else {}
     specific: Json = {"additionalContext": reply.context} if reply.context else {}
     if reply.refusal and name == "PreToolUse":
@@ -114,8 +126,3 @@ def _is_own_command(prompt: str) -> bool:
 def _resumed(client_pid: int | None) -> str | None:
     found = _RESUME_OPTION.search("\0".join(command_line_of(client_pid)))
     return found[1] if found else None
-
-
-def _object(source: Json, key: str) -> Json:
-    value = source.get(key)
-    return value if isinstance(value, dict) else {}

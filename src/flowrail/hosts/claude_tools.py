@@ -19,12 +19,17 @@ def text_at(source: Json, key: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def object_at(source: Json, key: str) -> Json:
+    value = source.get(key)
+    return value if isinstance(value, dict) else {}
+
+
 def _usable_path(text: str) -> str:
     """The host trims a path before it uses it."""
-    return _usable(text.strip())
+    return usable(text.strip())
 
 
-def _usable(text: str) -> str:
+def usable(text: str) -> str:
     """No file system takes a NUL or half a character."""
     return text.replace("\0", "").encode(errors="replace").decode()
 
@@ -35,7 +40,7 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
     if tool in ("Glob", "Grep"):
         folder = text_at(arguments, "path")
         reads = os.path.join(folder, reads) if reads else folder
-    command = _usable(text_at(arguments, "command"))
+    command = usable(text_at(arguments, "command"))
     shell = {"Bash": "sh", "Monitor": "sh", "PowerShell": "powershell"}.get(tool)
     agent_type = text_at(arguments, "subagent_type") or "general-purpose"
     is_new_cell = text_at(arguments, "edit_mode") == "insert"
@@ -60,7 +65,7 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
     if not tool.startswith("mcp__"):
         return call
     switches = {key for key, value in arguments.items() if value is True}
-    return interpreted(call, [(key, _usable(value)) for key, value in pairs], switches)
+    return interpreted(call, [(key, usable(value)) for key, value in pairs], switches)
 
 
 def _paths(*texts: str) -> tuple[str, ...]:

@@ -1,15 +1,18 @@
-"""One event on stdin, one reply on stdout: for SessionStart, and for when the engine is down."""
+"""One event on stdin, one reply on stdout: for SessionStart, an engine that is down, and Codex."""
 
 import json
 import os
 import shlex
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from flowrail.engine.core import Engine
 from flowrail.errors import FlowError
 from flowrail.hosts import liveness
-from flowrail.hosts.claude_code import answer, project_start
+from flowrail.hosts.claude_code import answer, hook_input, project_start
+from flowrail.hosts.claude_tools import Json
 from flowrail.processes import module_command, module_environment
 
 
@@ -17,15 +20,35 @@ def main() -> None:
     pid = os.environ.get("CLAUDE_PID", "")
     client_pid = int(pid) if pid.isdigit() else None
     engine = Engine(project_start())
-    try:
-        payload = json.loads(sys.stdin.buffer.read())
+    with _hook_input() as payload:
         reply = answer(engine, payload, client_pid)
-    except (FlowError, ValueError, RecursionError) as error:
-        # Status 1, because the host reads 2 as a refusal.
-        sys.exit(f"flowrail hook: stdin is not a hook input. {error}")
     if payload["hook_event_name"] == "SessionStart":
         liveness.drop_if_stale(client_pid)
         _offer_cli()
+    _finish(engine, reply)
+
+
+def main_for_codex() -> None:
+    from flowrail.hosts import codex
+
+    codex.keep_conversation_private()
+    start = Path.cwd()  # Codex runs every hook in the session's folder.
+    engine = Engine(start)
+    with _hook_input() as payload:
+        reply = codex.answer(engine, payload, start)
+    _finish(engine, reply)
+
+
+@contextmanager
+def _hook_input() -> Iterator[Json]:
+    try:
+        yield hook_input(json.loads(sys.stdin.buffer.read()))
+    except (FlowError, ValueError, RecursionError) as error:
+        # Status 1, because the host reads 2 as a refusal.
+        sys.exit(f"flowrail hook: stdin is not a hook input. {error}")
+
+
+def _finish(engine: Engine, reply: Json) -> None:
     print(json.dumps(reply), flush=True)
     engine.settle()
 
