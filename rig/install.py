@@ -1,4 +1,4 @@
-"""The pinned client, from npm. It is kept outside the checkout, which a plugin install copies."""
+"""The pinned clients, from npm. They lie outside the checkout, which a plugin install copies."""
 
 import os
 import shutil
@@ -9,24 +9,34 @@ from pathlib import Path
 from filelock import FileLock
 
 VERSION = "2.1.358"
+CODEX_VERSION = "0.177.4"
 
 
 def client_binary() -> Path:
+    # The package's own launcher needs an install script, and this is the binary that it picks.
+    return _installed("@anthropic-ai/claude-code", VERSION, "claude")
+
+
+def codex_binary() -> Path:
+    return _installed("@openai/codex", CODEX_VERSION, "vendor/*/bin/codex")
+
+
+def _installed(package: str, version: str, binary: str) -> Path:
+    """The binary lies in a second package, which is named after the first and the platform."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "flowrail-dev" / f"claude-code-{VERSION}"
+    folder = cache / "flowrail-dev" / f"{package.partition('/')[2]}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "installed").exists():
-            _download(folder)
-    # The package's own launcher needs an install script, and this is the binary that it picks.
-    return min(folder.glob("node_modules/@anthropic-ai/claude-code-*/claude"), key=str)
+            _download(f"{package}@{version}", folder)
+    return min(folder.glob(f"node_modules/{package}-*/{binary}"), key=str)
 
 
-def _download(folder: Path) -> None:
-    npm = shutil.which("npm") or sys.exit("npm is needed, to fetch the Claude Code client.")
-    print(f"Fetching Claude Code {VERSION} ...", file=sys.stderr)
+def _download(release: str, folder: Path) -> None:
+    npm = shutil.which("npm") or sys.exit(f"npm is needed, to fetch {release}.")
+    print(f"Fetching {release} ...", file=sys.stderr)
     options = ["--silent", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", str(folder)]
-    subprocess.run([npm, "install", *options, f"@anthropic-ai/claude-code@{VERSION}"], check=True)
+    subprocess.run([npm, "install", *options, release], check=True)
     (folder / "installed").touch()
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from typing import Any, Self
 
 Json = dict[str, Any]
 
@@ -76,7 +76,7 @@ class Model:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
-    def __enter__(self) -> Model:
+    def __enter__(self) -> Self:
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
@@ -94,8 +94,17 @@ class Model:
     def last(self) -> Received:
         return self.received()[-1]
 
+    def opening_of(self, body: Json) -> str:
+        return "\n".join(_texts(body["messages"][:1]))
+
+    def respond(self, path: str, body: Json) -> tuple[int, str, str]:
+        """The status, the content's type and the content."""
+        answer = self.answer(body) if path == "/v1/messages" else Answer(status=404)
+        time.sleep(answer.delay)
+        return answer.status, *_encode(answer, body)
+
     def answer(self, body: Json) -> Answer:
-        opening = "\n".join(_texts(body["messages"][:1]))
+        opening = self.opening_of(body)
         briefed = (name for name in self._scripts if name not in (MAIN, SIDE) and name in opening)
         conversation = next(briefed, MAIN) if body.get("tools") else SIDE
         self.received(conversation).append(Received(body))
@@ -108,12 +117,9 @@ def _handler_for(model: Model) -> type[BaseHTTPRequestHandler]:
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            is_message = self.path.partition("?")[0] == "/v1/messages"
-            answer = model.answer(body) if is_message else Answer(status=404)
-            time.sleep(answer.delay)
-            kind, content = _encode(answer, body)
+            status, kind, content = model.respond(self.path.partition("?")[0], body)
             with suppress(ConnectionError):  # The caller may have given up.
-                self.send_response(answer.status)
+                self.send_response(status)
                 self.send_header("content-type", kind)
                 self.end_headers()
                 self.wfile.write(content.encode())
@@ -149,6 +155,10 @@ def _encode(answer: Answer, request: Json) -> tuple[str, str]:
         ("message_delta", {"delta": ending, "usage": {"output_tokens": 1}}),
         ("message_stop", {}),
     ]
+    return event_stream(stream)
+
+
+def event_stream(stream: list[tuple[str, Json]]) -> tuple[str, str]:
     lines = (
         f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n" for name, data in stream
     )
