@@ -50,6 +50,9 @@ class Agent:
 
     id: str = ""
     type: str = ""
+    reads_claude_md: bool = True
+    is_on_record: bool = True
+    """What it says can be read from its transcript."""
 
 
 @dataclass(frozen=True)

@@ -76,11 +76,13 @@ def mcp(
 
 
 @app.command()
-def hook() -> None:
-    """Answer one Claude Code hook input, read from stdin."""
+def hook(
+    codex: Annotated[bool, typer.Option("--codex", help="The input is Codex's.")] = False,
+) -> None:
+    """Answer one hook input, read from stdin."""
     from flowrail.hosts import one_shot
 
-    one_shot.main()
+    (one_shot.main_for_codex if codex else one_shot.main)()
 
 
 @app.command()

@@ -67,7 +67,7 @@ class Allowlist(ToolList):
     name = "tool_allowlist"
 
     def objection(self, case: Case) -> str:
-        if any(pattern.is_tool(case.call.name) for pattern in self.patterns):
+        if any(pattern.is_tool(name) for pattern in self.patterns for name in case.call.names):
             return ""
         typed = [c for c in case.analysis.commands if not c.scripted and c.words[0] != "cd"]
         others = [c for c in typed if not any(each.is_command(c) for each in self.patterns)]
@@ -97,7 +97,7 @@ class MustPrecede(CallClause):
 
     def note(self, case: Case, step: Step, memory: Memory) -> None:
         """A script that runs the tests has run the tests."""
-        if self.before.is_in_tool(case.call.name) or any(self.before.commands_in(case)):
+        if any(map(self.before.is_in_tool, case.call.names)) or any(self.before.commands_in(case)):
             memory.done[self.before.text] = memory.turns
 
     def _comes_first_in(self, case: Case) -> bool:
@@ -118,6 +118,9 @@ class MustState(CallClause):
         self._pattern = Pattern(fields.required("before_tool_pattern"))
         words = r"[\s_-]".join(map(re.escape, re.split(r"[\s_-]+", self._field)))
         self._statement = re.compile(rf"(?i)(?<![^\W_]){words}[*_`\s]{{0,4}}(?:[:=]|\bis\b)\W*\w")
+
+    def breach(self, step: Step, memory: Memory) -> str | None:
+        return super().breach(step, memory) if step.agent.is_on_record else None
 
     def breach_by(self, case: Case, step: Step, memory: Memory) -> str:
         found = self._pattern.found_in(case)

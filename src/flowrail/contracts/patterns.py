@@ -54,7 +54,7 @@ class Pattern:
 
     def found_in(self, case: Case) -> str:
         """What it matches, of the tool and the commands that the agent typed."""
-        if self.is_in_tool(case.call.name):
+        if any(map(self.is_in_tool, case.call.names)):
             return f"the tool {case.call.name}"
         return next((quoted(c) for c in self.commands_in(case) if not c.scripted), "")
 

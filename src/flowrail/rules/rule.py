@@ -46,7 +46,8 @@ class Rule:
         return self.source == NOTES
 
     def is_for(self, agent: Agent, phase: Phase) -> bool:
-        if self.is_loaded_by_host and agent.type.lower() not in _WITHOUT_HOST_MEMORY:
+        has_host_memory = agent.reads_claude_md and agent.type.lower() not in _WITHOUT_HOST_MEMORY
+        if self.is_loaded_by_host and has_host_memory:
             return False
         roles = {EVERYONE, SUBAGENTS if agent.id else MAIN, agent.type.lower()}
         return (not self.audience or not roles.isdisjoint(self.audience)) and (

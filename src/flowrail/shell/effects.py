@@ -77,7 +77,7 @@ class Kind(StrEnum):
     COMMITS = "commits"
     ADDS_WORKTREE = "adds-worktree"
 
-    # These are about a branch, a host or a prompt, which is the effect's subject.
+    # These are about a branch, a host, a patch or a prompt, which is the effect's subject.
     SWITCHES_TO = "switches-to"
     CREATES_BRANCH = "creates-branch"
     RESETS_BRANCH = "resets-branch"
@@ -87,6 +87,7 @@ class Kind(StrEnum):
     REBASES = "rebases"
     MERGES = "merges"
     ALTERS_HOST = "alters-host"
+    PATCHES = "patches"
     PROMPTS = "prompts"
 
 

@@ -29,6 +29,9 @@ def _secrets(case: Case) -> Iterator[Finding]:
             label = terrain.label(path)
             is_test = _TEST_FILE.search(label)
             yield from (_finding(label, each) for each in found if each.has_shape or not is_test)
+    for rewrite in case.patching.rewrites if case.call.script else ():
+        # A patch spells out the secret that it removes.
+        settled.update(each.value for each in find_credentials(rewrite.before))
     unplaced = "" if case.call.writes else case.call.content
     for each in find_credentials(case.call.script.text if case.call.script else unplaced):
         if each.value not in settled:

@@ -20,8 +20,8 @@ def _immutable_paths(case: Case) -> Iterator[Finding]:
 
 
 def _tool_allowlist(case: Case) -> Iterator[Finding]:
-    allowed, name = case.policy.allowed_tools, case.call.name
-    if allowed and not any(fnmatchcase(name.lower(), wanted.lower()) for wanted in allowed):
+    allowed, names = case.policy.allowed_tools, case.call.names
+    if allowed and not any(fnmatchcase(n.lower(), w.lower()) for w in allowed for n in names):
         yield Finding(f"this project allows only these tools: {', '.join(allowed)}.")
 
 
