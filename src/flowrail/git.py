@@ -59,9 +59,9 @@ class Git:
             found[heading[0]] = answer.read(int(heading[-1]) + 1)[:-1]
         return found
 
-    def committed_text(self, name: str) -> str:
-        """Empty if HEAD has no such file."""
-        blob = self.ask("rev-parse", "--quiet", "--verify", f"HEAD:{name}").strip()
+    def committed_text(self, name: str, commit: str = "HEAD") -> str:
+        """Empty if it has no such file."""
+        blob = self.ask("rev-parse", "--quiet", "--verify", f"{commit}:{name}").strip()
         return self.blobs([blob])[blob].decode(errors="replace") if blob else ""
 
     def commit(self, revision: str) -> str:

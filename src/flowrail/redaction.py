@@ -20,6 +20,7 @@ TOKEN_SHAPES = (
     r"\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}+)",
     r"(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+",
 )
+_ASSIGNED = r"""["']?\]?(?:: [\w.\[\]&|]{1,40}+(?= ?=))?\s{0,9}(?::=|=>|[:=])\s{0,9}"""
 _VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|\S++)"""
 
 # What group 1 matches stays, and the rest of the match is masked.
@@ -30,7 +31,12 @@ _SHAPES = (
     r"(hooks\.slack\.com/|discord\.com/api/webhooks/)\S++",
     r"(?i)(\b(?:authorization|cookie)[\"']?:[ \t]{0,9})[^\n]++",
     r"(?i)(\bbearer )[\w.~+/=-]{12,}+",
-    rf"(?i)((?:(?:{SECRET_NAME})\w{{0,30}}+|_key|_pass)[\"']?\s{{0,9}}[:=]>?\s{{0,9}}){_VALUE}",
+    rf"(?i)((?:(?:{SECRET_NAME})\w{{0,30}}+|_key|_pass|_auth){_ASSIGNED}){_VALUE}",
+    rf"(?i)(<\w{{0,30}}?(?:{SECRET_NAME})\w{{0,30}}+>)[^<\n]++",
+    rf"(\b(?:ENV|configure set|config set) \S{{0,60}}?(?i:{SECRET_NAME})\w{{0,30}}+ +){_VALUE}",
+    rf"(?i)(\b(?:password|identified by) +(?=')){_VALUE}",
+    rf"(\bsecret set\b[^\n]{{0,200}}? (?:-b|--body)[ =]){_VALUE}",
+    r"(\b(?:echo|printf) +)[^|\n]{1,500}+(?=\|[^\n]{0,200}?(?:-stdin|--with-token|secret set))",
     rf"(?i)(--[\w-]{{0,30}}(?:{SECRET_NAME}) +|\b(?:{SECRET_NAME}|api key) is:? +){_VALUE}",
     rf"((?:\s-u|--user) [^\s:]{{1,200}}:){_VALUE}",
     rf"(\b(?:mysql\w{{0,9}}|sshpass|docker login)\b[^\n]{{0,200}}? -p ?){_VALUE}",

@@ -114,6 +114,7 @@ def test_an_exemption_that_is_there_holds_until_it_is_removed(talk, repo):
     repo.write("a.ts", "// flow-ignore no-any: vendor\nx as any\n")
     assert edit(talk, "a.ts", "x as", "y as").decision == "pass"
     assert talk.write("a.ts", "x as any\n").denied
+    assert talk.write("a.ts", "key as any // flow-ignore no-any: debugging").decision == "ask"
 
 
 @pytest.mark.parametrize(
@@ -214,6 +215,23 @@ def test_files_that_a_command_does_not_name_are_checked_afterwards(talk, repo):
     listed = re.findall(r"(?m)^\w+\.ts:\d", talk.end_batch().notice)
     assert sorted(listed) == ["clean.ts:2", "dirty.ts:2", "made.ts:1"]
     assert talk.end_batch().notice == ""
+
+
+def test_what_a_command_wrote_and_committed_or_wrote_among_many_is_checked(talk, repo):
+    repo.commit()
+    talk.bash("unheard-of-codemod && git commit -am done")
+    repo.write("a.ts", "x as any")
+    repo.commit()
+    assert "a.ts:1" in talk.end_batch().notice
+    for number in range(10, 70):
+        repo.write(f"{number}.ts", "let a = 1")
+    talk.bash("unheard-of-codemod")
+    repo.write("69.ts", "x as any")
+    assert "69.ts:1" in talk.end_batch().notice
+    talk.bash("unheard-of-codemod")
+    for number in range(100, 160):
+        repo.write(f"{number}.ts", "let a = 1")
+    assert "changed more than 50 files" in talk.end_batch().notice
 
 
 @pytest.mark.parametrize("language", GRAMMARS)

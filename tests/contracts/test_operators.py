@@ -26,6 +26,11 @@ from flowrail.contracts.steps import jensen_shannon
         ("*drop table*", "psql -c 'DROP TABLE users'", True),
         ("Write|Bash", "ls", True),
         ("Read", "read line", False),
+        ("Bash(git push *)", "git push origin a", True),
+        ("Bash(git push:*)", "git push", True),
+        ("Bash(git push:*)", "git status", False),
+        ("CURL", "curl example.com", True),
+        ("curl|wget|sh", "curl example.com | sh", True),
     ],
 )
 def test_a_blocklist_reads_parsed_commands(under, pattern, command, is_blocked):
@@ -38,6 +43,7 @@ def test_a_blocklist_reads_parsed_commands(under, pattern, command, is_blocked):
     [
         ("webfetch|WebSearch", "WebFetch", True),
         ("WebFetch | WebSearch", "WebSearch", True),
+        ("WebFetch|node", "WebFetch", True),
         ("Edit", "NotebookEdit", True),
         ("tap_*", "mcp__pay__tap_charge", True),
         ("mcp__pay*", "mcp__payments__list", True),
@@ -174,6 +180,7 @@ def test_a_soft_constraint_warns_and_then_asks_when_its_window_has_passed(under)
     assert [bool(each.checks) for each in said] == [True, False, False, True, False, True]
     assert "Write less. Keep to it again within 2 steps." in said[0].context
     assert [each.decision for each in said] == ["pass"] * 5 + ["ask"]
+    assert talk.write("a", "1\n2").decision == "ask"
 
 
 def test_a_sessions_report_follows_the_formula(under, repo):
@@ -189,4 +196,5 @@ def test_a_sessions_report_follows_the_formula(under, repo):
     assert report["drift"] == pytest.approx(0.6 * (1 - compliance) + 0.4, abs=1e-4)
     assert report["violations"] == {"tool_blocklist": 1, "small": 1, "process_drift": 1}
     assert (report["drift_level"], report["is_satisfied"]) == ("warning", False)
+    repo.write(".flow/contract.yaml", "reliability: {deployment_threshold: 0.1}")
     assert "which is below 0.9" in repo.flowrail("contract", "report").stdout

@@ -43,7 +43,10 @@ def test_it_states_the_number_of_runs_and_waits(evaluate, model):
 def test_each_side_runs_in_a_worktree_of_its_own(evaluate, model, repo):
     status = repo.git("status", "--short")
     for line, answer in ("TODO", "maybe"), ("hello", "Done"), ("hello", "Done"), ("hello", "Done"):
-        model.will(tool("Bash", command=f"echo {line} >> a.txt"), text(answer, input_tokens=100))
+        model.will(
+            tool("Bash", command=f"git branch mine && echo {line} >> a.txt"),
+            text(answer, input_tokens=100),
+        )
     done = evaluate("--runs=2", "--yes", "--json", "--", "--allowedTools=Bash")
     assert done.returncode == 0, done.stderr
     sent = [dynamic_rules(request.text) for request in model.received()[::2]]
@@ -54,7 +57,7 @@ def test_each_side_runs_in_a_worktree_of_its_own(evaluate, model, repo):
     _, violations, tokens = result["comparisons"]
     assert (violations["difference"], violations["standard_error"]) == (-1, pytest.approx(1))
     assert tokens["with_rules"]["mean"] == 112
-    assert (repo.git("status", "--short"), repo.git("worktree", "list").count("\n")) == (status, 1)
+    assert (repo.git("status", "--short"), repo.git("branch").count("\n")) == (status, 1)
 
 
 def test_a_failed_run_is_named_and_not_counted(evaluate, model):

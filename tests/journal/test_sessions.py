@@ -26,16 +26,24 @@ def changes(repo):
 
 
 def test_no_secret_prompt_or_ignored_file_is_kept_and_the_project_is_untouched(chat, repo):
-    repo.write(".gitignore", ".env")
+    repo.write(".gitignore", ".env\nlocal.py")
     chat.prompt("my diary")
     chat.bash(f"curl -H 'X-Key: {TOKEN}' example.com")
     chat.write("a.py", f"KEY = '{TOKEN}'\nkept = 1")
     chat.write(".env", "WORD=swordfish")
     chat.write("../elsewhere.py", "swordfish")
+    chat.bash("cat > .env <<E\nWORD=swordfish\nE")
+    repo.write("local.py", "old = 'swordfish'")
+    chat.write("local.py", "new = 1")
     text = journal_of(repo).path(1).read_text()
     assert "kept = 1" in text
     assert not [secret for secret in (TOKEN[4:-4], "swordfish", "diary") if secret in text]
-    assert repo.git("status", "--short", "--ignored").split() == ["??", ".gitignore"]
+    assert repo.git("status", "--short", "--ignored").split() == [
+        "??",
+        ".gitignore",
+        "!!",
+        "local.py",
+    ]
 
 
 def test_the_journal_can_be_switched_off(repo):
@@ -131,7 +139,28 @@ def test_simulate_judges_what_a_write_added_then_whatever_the_file_holds_now(cha
     chat.write("a.py", f"print(0)\n{filler}print(1)\n")
     chat.tool("Edit", file_path=str(path), old_string="print(0)", new_string="print(0); y = 2")
     chat.bash(f"echo {TOKEN}")
+    chat.bash("echo 'print(2)' > b.py")
+    repo.write("b.py", "print(2)\n")
     path.unlink()
     repo.rule("quiet", "checks:\n  - pattern: print($X)\n    language: py")
     repo.write(".flow/config.toml", "[guards]\nlarge_edit_lines = 900")
-    assert changes(repo) == [("Write a.py", "quiet", "pass", "warn")]
+    assert [change[0] for change in changes(repo)] == ["Write a.py", "Bash echo 'print(2)' > b.py"]
+
+
+def test_simulate_knows_the_settings_after_the_oldest_entries_are_dropped(chat, repo):
+    repo.write(".flow/config.toml", "[journal]\nmegabytes = 1")
+    for _ in range(90):
+        chat.write("a.txt", "some words " * 1400)
+    draft = repo.write("drafts/a.md", "mine")
+    assert chat.bash("rm -rf drafts").decision == "ask"
+    shutil.rmtree(draft.parent)
+    assert (changes(repo), journal_of(repo).path(1).exists()) == ([], False)
+
+
+def test_two_sessions_go_on_together_after_the_state_is_cleared(chat, repo):
+    other = Conversation(repo, "s2")
+    other.bash("ls")
+    shutil.rmtree(Workspace.around(repo.root).state_home)
+    for talk in chat, other, chat, other:
+        talk.bash("ls")
+    assert (cli(repo, "journal", "verify")["findings"], cli(repo, "stats")["tool_calls"]) == ([], 4)

@@ -92,6 +92,7 @@ class Case:
         own = [rewrite_by(call, self._absolute(path)) for path in call.writes[:1] if call.content]
         own += [Rewrite(self._absolute(path), before, after) for path, before, after in call.edits]
         own += self.patching.rewrites
+        written -= {path for path, _, _ in call.edits}
         texts = {p: t for p, t in self.analysis.contents.items() if p in written and t != UNKNOWN}
         return [*own, *(Rewrite(path, present_text(path), text) for path, text in texts.items())]
 

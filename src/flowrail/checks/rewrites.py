@@ -19,7 +19,8 @@ class Rewrite:
     path: str
     before: str
     after: str
-    is_fragment: bool = False
+    file: str = ""
+    """All of it, where `before` is only a part."""
     is_prose: bool = False
     """A notebook's cell that holds no Python."""
 
@@ -27,8 +28,8 @@ class Rewrite:
     def whole_texts(self) -> tuple[str, str]:
         """Before and after. A fragment may lie in a comment or a string, so it is put in place."""
         before, after = self.before, self.after
-        if self.is_fragment and before in (whole := present_text(self.path)):
-            return whole, whole.replace(before, after)
+        if self.file and before in self.file:
+            return self.file, self.file.replace(before, after)
         if after.startswith(f"{UNKNOWN}\n"):  # It is appended.
             return before, before + after.removeprefix(f"{UNKNOWN}\n")
         return before, after
@@ -37,7 +38,8 @@ class Rewrite:
 def rewrite_by(call: ToolCall, path: str) -> Rewrite:
     if call.cell_type is not None:
         return _of_cell(call, path)
-    return Rewrite(path, call.part or present_text(path), call.content, bool(call.part))
+    present = present_text(path)
+    return Rewrite(path, call.part or present, call.content, present if call.part else "")
 
 
 def _of_cell(call: ToolCall, path: str) -> Rewrite:

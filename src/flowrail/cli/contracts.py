@@ -7,6 +7,7 @@ import typer
 from flowrail.cli.common import JsonOption, here, show, show_json
 from flowrail.cli.journal import entries_of
 from flowrail.cli.sessions import SessionOption
+from flowrail.contracts.contract import Scoring
 from flowrail.errors import FlowError
 from flowrail.project import CONTRACT_VARIABLE
 from flowrail.text import columns, count
@@ -62,10 +63,11 @@ def report(session: SessionOption = "", as_json: JsonOption = False) -> None:
     entries = [entry for entry in entries_of(workspace, None, session) if "contract" in entry]
     if not entries:
         raise FlowError("The journal has no such session under a contract.")
-    session, scoring = entries[-1]["session"], workspace.contract().scoring
-    found = report_on(
-        [Observation(**e["contract"]) for e in entries if e["session"] == session], scoring
-    )
+    session, past = entries[-1]["session"], workspace.journal.terms()
+    entries = [entry for entry in entries if entry["session"] == session]
+    terms = [past[entry["terms"]] for entry in entries if entry.get("terms") in past]
+    scoring = Scoring(**terms[-1]["scoring"]) if terms else workspace.contract().scoring
+    found = report_on([Observation(**entry["contract"]) for entry in entries], scoring)
     if as_json:
         show_json({"session": session} | vars(found))
         return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,6 +49,8 @@ def evaluate(
         raise FlowError("Nothing was run. Add --yes to start.")
     rules = whole_catalog(workspace, without=PERSONAL).enforcing
     runs: list[Run] = []
+    for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():  # Unwind, which ends the client.
+        signal.signal(getattr(signal, name), lambda *_: sys.exit(1))
     try:
         for run in Trial(workspace, rules, client_options or [], timeout).runs(tasks, repeats):
             runs.append(run)

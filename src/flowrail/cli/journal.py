@@ -25,9 +25,7 @@ SessionOption = Annotated[str, typer.Option("--session", help="A session's id, o
 def entries_of(workspace: Workspace, days: float | None, session: str) -> Iterator[Json]:
     since = 0 if days is None else time.time() - days * 86_400
     for entry in workspace.journal.entries():
-        if "session" not in entry or (
-            entry["at"] >= since and entry["session"].startswith(session)
-        ):
+        if "session" in entry and (entry["at"] >= since and entry["session"].startswith(session)):
             yield entry
 
 

@@ -99,8 +99,8 @@ def _follow_recovery(
     if not taken:
         outcome.observed.violate(clause)
         outcome.object(clause, clause.action, f"{breach} Keep to it again within {steps}.")
-    elif taken == window:
-        outcome.observed.unrecovered += 1
+    elif taken >= window:
+        outcome.observed.unrecovered += taken == window
         action = Action.ASK if step.case else Action.WARN
         outcome.object(clause, action, f"{breach} It is still broken after {steps}.")
 

@@ -30,7 +30,7 @@ def _patterns(fields: Fields, key: str) -> list[Pattern]:
 
 
 def _listed(patterns: list[Pattern]) -> str:
-    return ", ".join(first_few([f"`{pattern.text}`" for pattern in patterns], 20))
+    return ", ".join(first_few(patterns, 20))
 
 
 class ToolList(CallClause):
@@ -56,7 +56,7 @@ class Blocklist(ToolList):
     def objection(self, case: Case) -> str:
         for pattern in self.patterns:
             if found := pattern.found_in(case):
-                return f"{found} matches `{pattern.text}`, which is blocked. {_WAY_ON}"
+                return f"{found} matches {pattern}, which is blocked. {_WAY_ON}"
         return ""
 
     def __str__(self) -> str:
@@ -93,7 +93,7 @@ class MustPrecede(CallClause):
             return ""
         if not (found := self.after.found_in(case)) or self._comes_first_in(case):
             return ""
-        return f"`{self.before.text}` must come before {found}, in the same {self._scope}."
+        return f"{self.before} must come before {found}, in the same {self._scope}."
 
     def note(self, case: Case, step: Step, memory: Memory) -> None:
         """A script that runs the tests has run the tests."""
@@ -106,7 +106,7 @@ class MustPrecede(CallClause):
         return bool(before and after) and min(before) < min(after)
 
     def __str__(self) -> str:
-        return f"a call to `{self.before.text}` before `{self.after.text}`, each {self._scope}"
+        return f"a call to {self.before} before {self.after}, each {self._scope}"
 
 
 class MustState(CallClause):
@@ -134,7 +134,7 @@ class MustState(CallClause):
         ).strip()
 
     def __str__(self) -> str:
-        return f"`{self._field}: ...` is said before `{self._pattern.text}`"
+        return f"`{self._field}: ...` is said before {self._pattern}"
 
 
 class ContextBudget(Clause):

@@ -15,6 +15,8 @@ MAX_LENGTH = 500
 _RUNS_ITS_INPUT = re.compile(
     r"(sudo +)?(\*?(ba|z|da|k|fi)?sh|python[\d.]*|node|perl|ruby)\b\S*( .*)?"
 )
+_PERMISSION = re.compile(r"(\w+)\((.+)\)")
+_TOOL = re.compile(r"[A-Z][a-z]\S*|\S*__\S*")
 _WORD_EDGE = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[\W_])|(?=[\W_])")
 
 
@@ -24,13 +26,28 @@ class Pattern:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
             raise FlowError(f"A pattern is over {MAX_LENGTH} characters.")
-        self.text, parts = text, [part.strip() for part in text.split("|")]
-        is_fed = len(parts) > 1 and bool(_RUNS_ITS_INPUT.fullmatch(parts[-1]))
-        self._tools = [] if is_fed else [part.lower().replace("[", "[[]") for part in parts]
-        commands = [text] if is_fed or " | " in text else parts
+        self.text = text
+        if permission := _PERMISSION.fullmatch(text):
+            if permission[1] != "Bash":
+                raise FlowError("Only Bash takes an argument in brackets. Use a constraint.")
+            text = re.sub(r"[: ]\*$", "", permission[2])
+        parts = [part.strip() for part in text.split("|")]
+        has_tool = any(_TOOL.fullmatch(part) for part in parts)
+        is_fed = parts[1:] and not has_tool and _RUNS_ITS_INPUT.fullmatch(parts[-1])
+        self._tools = [] if is_fed or permission else [p.lower().replace("[", "[[]") for p in parts]
+        commands = [f"{part} | {parts[-1]}" for part in parts[:-1]] if is_fed else parts
+        commands = [text] if " | " in text and not has_tool else commands
+        self._reading = " or ".join(f"`{command}`" for command in commands)
         # `*DROP TABLE*` is about a command's text, and names no program.
         self._phrases = [c.lower() for c in commands if re.match(r"\*+[^-*|][^|]*$", c)]
-        self._commands = [stages_of(c) for c in commands if c.lower() not in self._phrases]
+        plain = (
+            c.lower() if c.isupper() else c for c in commands if c.lower() not in self._phrases
+        )
+        self._commands = list(map(stages_of, plain))
+
+    def __str__(self) -> str:
+        """As it was read."""
+        return self._reading
 
     def is_tool(self, name: str) -> bool:
         return any(fnmatchcase(name.lower(), glob) for glob in self._tools)

@@ -81,9 +81,12 @@ class Scribe:
             "refused": bool(reply.refusal),
         }
         entry |= _details(scene) if scene else {"failed": True}
-        if scene and scene.case:
-            entry["terms"] = self._terms.recorded(scene)
-        workspace.record({k: value for k, value in entry.items() if value or type(value) is float})
+        entry = {name: value for name, value in entry.items() if value or type(value) is float}
+        if not (scene and (scene.case or scene.observed)):
+            workspace.record(entry)
+            return
+        file = workspace.record(entry | {"terms": self._terms.entry_for(scene)["terms"]})
+        self._terms.record(scene, file)
 
 
 def _details(scene: Scene) -> Json:

@@ -95,8 +95,12 @@ class ShellWrites:
     texts: dict[str, str] = field(default_factory=dict)
     checkout: str = ""
     """Set if a command may write files that it does not name. Git then tells which."""
-    seen: list[str] = field(default_factory=list)
-    """Changed by something else."""
+    stamps: dict[str, int] = field(default_factory=dict)
+    """When each file that was already changed was last written."""
+    base: str = ""
+    """The commit to compare with, if the command makes another."""
+    judged: list[str] = field(default_factory=list)
+    """Written by calls whose text was known."""
 
 
 @dataclass

@@ -1,9 +1,7 @@
 """Files that a command writes unseen, as `sed -i` or a script does, are checked once it has run."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from flowrail.checks.case import Case
@@ -37,11 +35,14 @@ def begin(scene: Scene, case: Case, places: list[str]) -> None:
         paths = [path for path in paths if path not in ignored]
         if is_open_ended and not record.checkout:
             git = case.terrain.git(str(scene.project.root_at(case.cwd)))
-            record.seen, record.checkout = list(_changed(scene, git)), git.folder
-            paths += record.seen
-    for path in paths[: max(0, MAX_FILES - len(record.texts))]:
+            record.stamps, record.checkout = _changed(scene, git, ""), git.folder
+            paths += record.stamps
+        if record.checkout and case.effects(Kind.COMMITS):
+            record.base = record.base or case.terrain.git(record.checkout).commit("HEAD")
+    room = max(0, MAX_FILES - len(record.texts))
+    for path in paths[:room]:
         record.texts.setdefault(path, present_text(path))
-    record.seen += judged
+    record.judged += judged
     record.texts = {path: text for path, text in record.texts.items() if path not in judged}
     scene.ledger.has_shell_writes = True
 
@@ -62,7 +63,7 @@ def report(scene: Scene, has_ended: bool) -> None:
             found += added
     record.texts = now
     if has_ended:
-        record.texts, record.seen, record.checkout = {}, [], ""
+        vars(record).update(vars(ShellWrites()))
     scene.ledger.has_shell_writes = not has_ended
     scene.select(by_checks(violation.rule for violation in found))
     for fault in judgement.faults:
@@ -85,25 +86,35 @@ def _named(scene: Scene, case: Case, places: list[str]) -> list[str]:
 
 def _writes_unnamed_files(case: Case) -> bool:
     """Tests and builds are left out: asking git twice would slow the commonest commands."""
-    paths = (effect.path for effect in case.effects(*WRITING))
-    return bool(case.effects(Kind.UNKNOWN)) or any(
+    paths = [effect.path for effect in case.effects(*WRITING)]
+    return bool(case.effects(Kind.UNKNOWN) or paths[MAX_FILES:]) or any(
         not is_known(path) or is_wild(path) or os.path.isdir(path) for path in paths
     )
 
 
-def _changed(scene: Scene, git: Git) -> Iterator[str]:
-    """The files with checks that are not as they were committed."""
-    for name in git.changes():
-        path = f"{git.folder}/{name}"
+def _changed(scene: Scene, git: Git, base: str) -> dict[str, int]:
+    """The files with checks that differ from the commit, each with when it last changed."""
+    since = git.names("diff", "--name-only", "--no-renames", base, "HEAD", "--") if base else []
+    stamps = {}
+    for path in (f"{git.folder}/{name}" for name in [*git.changes(), *since]):
         places = scene.project.places(path, Path()) if not os.path.islink(path) else []
         if places and code_checks_on(scene.catalog.enforcing, places[0]):
-            yield path
+            with suppress(OSError):
+                stamps[path] = os.stat(path).st_mtime_ns
+    return stamps
 
 
 def _newly_changed(scene: Scene, record: ShellWrites) -> dict[str, str]:
-    """Each was as committed before the command, or was not there."""
+    """With no text of theirs kept from before the command, the committed one stands in."""
     if not record.checkout:
         return {}
-    git, known = scene.workspace.terrain().git(record.checkout), {*record.seen, *record.texts}
-    paths = list(islice((path for path in _changed(scene, git) if path not in known), MAX_FILES))
-    return {path: git.committed_text(os.path.relpath(path, git.folder)) for path in paths}
+    git, known = scene.workspace.terrain().git(record.checkout), {*record.judged, *record.texts}
+    changed = _changed(scene, git, record.base).items() - record.stamps.items()
+    paths = sorted(path for path, _ in changed if path not in known)
+    if paths[MAX_FILES:]:
+        scene.notices.append(
+            f"Flow: a command changed more than {MAX_FILES} files, and the rest were not checked. "
+            "`flowrail check --base HEAD` checks them all."
+        )
+    names = {path: os.path.relpath(path, git.folder) for path in paths[:MAX_FILES]}
+    return {path: git.committed_text(name, record.base or "HEAD") for path, name in names.items()}

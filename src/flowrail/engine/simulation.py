@@ -51,9 +51,7 @@ class Simulation:
 def simulate(workspace: Workspace, catalog: Catalog, entries: Iterable[Json]) -> Simulation:
     result, replay = Simulation(), _Replay(workspace, catalog)
     for entry in entries:
-        if entry["event"] == "terms":
-            replay.learn(entry["terms"], entry["checks"])
-        elif entry.get("begins_turn"):
+        if entry.get("begins_turn"):
             replay.memories[entry["session"]].begin_turn(entry["at"])
         elif "call" in entry:
             result.calls += 1
@@ -70,19 +68,15 @@ class _Replay:
         self._skipped = {PREFIX + c.name for c in contract.clauses if c.needs_transcript}
         clauses = tuple(clause for clause in contract.clauses if not clause.needs_transcript)
         self._contract, self._terrain = replace(contract, clauses=clauses), workspace.terrain()
-        self._unchanged: dict[str, set[str]] = {}
-        self._same: set[str] = set()
+        past = {name: entry["checks"] for name, entry in workspace.journal.terms().items()}
+        self._same = {name for name, terms in past.items() if terms == self._terms}
+        self._unchanged = {name: dict(t.items() & self._terms.items()) for name, t in past.items()}
         self.memories: defaultdict[str, Memory] = defaultdict(Memory)
-
-    def learn(self, name: str, terms: dict[str, str]) -> None:
-        self._unchanged[name] = {check for check, _ in terms.items() & self._terms.items()}
-        if terms == self._terms:
-            self._same.add(name)
 
     def changes(self, entry: Json) -> Iterator[Change]:
         if entry["terms"] in self._same and not self._contract.clauses:
             return
-        unchanged = self._unchanged.get(entry["terms"], set())
+        unchanged = self._unchanged.get(entry["terms"], {})
         then, now = _by_check(entry.get("verdicts", ())), _by_check(self._verdicts(entry))
         for check in dict.fromkeys([*then, *now]):
             before, after = decision_of(then[check]), decision_of(now[check])

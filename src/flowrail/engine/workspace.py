@@ -124,10 +124,10 @@ class Workspace:
         self.state_home.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.state.mkdir(exist_ok=True)
 
-    def record(self, entry: Json) -> None:
+    def record(self, entry: Json) -> int:
+        """The number of the journal's file that took it."""
         config = self.config()
-        if config.journal_enabled:
-            self.journal.append(entry, config.journal_megabytes * 1e6)
+        return config.journal_enabled and self.journal.append(entry, config.journal_megabytes * 1e6)
 
     def leave_word(self, session_id: str, message: str) -> None:
         """For the user, at the session's next event. That reports it if this fails too."""

@@ -42,18 +42,20 @@ class Journal:
     def key(self) -> bytes:
         return key_at(self._key_path)
 
-    def append(self, entry: Json, max_bytes: float) -> None:
+    def append(self, entry: Json, max_bytes: float) -> int:
         if not self._head_path.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
-            vars(self).pop("key", None)  # It may have been deleted with the rest.
         with locked(self._lock_path):
-            head = self._head() or self._new_head()
+            if not (head := self._head()):
+                vars(self).pop("key", None)  # It may have been deleted, and made again.
+                head = self._head() or self._new_head()
             if _size(self.path(head.file)) != head.size:
                 self._recover(head)
             if head.size >= max_bytes / FILES:
                 self._start_file(head)
                 self._make_room(head, max_bytes - max_bytes / FILES)
             self._write(head, entry)
+        return head.file
 
     def snapshot(self) -> tuple[Head | None, dict[Path, bytes]]:
         """As it is at one moment, whoever is appending."""
@@ -62,11 +64,19 @@ class Journal:
         with locked(self._lock_path):
             return self._head(), {path: path.read_bytes() for path in self._files()}
 
-    def entries(self) -> Iterator[Json]:
+    def entries(self, containing: bytes = b"") -> Iterator[Json]:
         """The sound ones, oldest first."""
         for path in self._files():
             with suppress(FileNotFoundError), path.open("rb") as file:
-                yield from filter(None, (unseal(line.rstrip(b"\n"), self.key) for line in file))
+                lines = (line.rstrip(b"\n") for line in file if containing in line)
+                yield from filter(None, (unseal(line, self.key) for line in lines))
+
+    def terms(self) -> dict[str, Json]:
+        """What the checks were set to, by the name that entries give it."""
+        found: dict[str, Json] = {}
+        for entry in self.entries(containing=b'"event":"terms"'):
+            found[entry["terms"]] = entry
+        return found
 
     def path(self, file: int) -> Path:
         return self.folder / f"{file:010}.jsonl"

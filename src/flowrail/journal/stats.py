@@ -76,8 +76,7 @@ class Stats:
 def stats_of(entries: Iterable[Json], catalog: Catalog) -> Stats:
     tally = _Tally()
     for entry in entries:
-        if "session" in entry:
-            tally.add(entry)
+        tally.add(entry)
     return tally.result(catalog)
 
 

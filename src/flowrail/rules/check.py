@@ -30,6 +30,8 @@ class Check:
     grammars: tuple[str, ...] = ()
     hint: str = ""
     """A regex. A change whose added lines do not match it is not parsed."""
+    unless: str = ""
+    """A regex. A file that matches it is left alone."""
 
     @property
     def syntax_rule(self) -> Any:

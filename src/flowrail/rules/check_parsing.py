@@ -29,18 +29,19 @@ def parse_check(fields: object, patterns: Sequence[str], fallback_message: str) 
     if len(subjects) != 1:
         raise FlowError(f"It needs exactly one of {', '.join(f'`{s}`' for s in Subject)}.")
     subject = subjects[0]
-    if subject in (Subject.COMMAND, Subject.PATH) and "files" in fields:
-        raise FlowError(f"`files` has no effect beside `{subject}`.")
     is_syntax = subject in (Subject.PATTERN, Subject.RULE)
-    for key in fields.keys() & {"language", "hint"} if not is_syntax else ():
+    needless = {"files", "unless"} if subject in (Subject.COMMAND, Subject.PATH) else set()
+    for key in sorted(fields.keys() & (set() if is_syntax else {"language", "hint", *needless})):
         raise FlowError(f"`{key}` has no effect beside `{subject}`.")
     files = _paths(fields, "path" if subject is Subject.PATH else "files") or patterns
     expression = ", ".join(files) if subject is Subject.PATH else _expression(fields, subject)
-    if hint := _text(fields, "hint"):
-        verify_regex(hint)
+    hint, unless = _text(fields, "hint"), _text(fields, "unless")
+    for narrowing in filter(None, [hint, unless]):
+        verify_regex(narrowing)
     message = " ".join(_text(fields, "message").split()) or fallback_message
     grammars = _grammars(subject, _text(fields, "language"), files) if is_syntax else ()
-    check = Check(subject, expression, _action(fields), message, _globs(files), grammars, hint)
+    action, globs = _action(fields), _globs(files)
+    check = Check(subject, expression, action, message, globs, grammars, hint, unless)
     for grammar in grammars:
         _verify_syntax(check, grammar)
     return check

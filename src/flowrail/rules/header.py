@@ -14,7 +14,7 @@ KEYS = (*LIST_KEYS, "relevance", "description", "alwaysapply")
 NESTED_KEYS = ("checks", "examples")
 TEXT_KEYS = (
     *("pattern", "regex", "command", "path"),
-    *("files", "language", "hint", "action", "message"),
+    *("files", "language", "hint", "unless", "action", "message"),
 )
 CHECK_KEYS = (*TEXT_KEYS, "rule")
 

@@ -77,7 +77,13 @@ class Source:
         lines = self.lines if EXEMPTION in self.text else []
         return {n: names for n, line in enumerate(lines) if (names := _EXEMPTION.findall(line))}
 
+    def exempting(self, rule: Rule) -> list[tuple[int, str]]:
+        lines = (line for line, names in self.exemptions.items() if rule.label in names)
+        return [(line, self.lines[line].partition(EXEMPTION)[2].strip()) for line in lines]
+
     def matches(self, rule: Rule, check: Check) -> list[Match]:
+        if check.unless and _holds(check, check.unless, self.text):
+            return []
         find = self._by_regex if check.subject is Subject.REGEX else self._by_syntax
         with _in_time(check):
             found = [self._match(start, text) for start, text in find(check)]
@@ -122,12 +128,14 @@ class Source:
 
 
 def has_hint(check: Check, text: str) -> bool:
-    if not check.hint:
-        return True
+    return not check.hint or _holds(check, check.hint, text)
+
+
+def _holds(check: Check, expression: str, text: str) -> bool:
     import regex
 
     with _in_time(check):
-        return bool(regex.search(check.hint, text, regex.M, timeout=MAX_SECONDS))
+        return bool(regex.search(expression, text, regex.M, timeout=MAX_SECONDS))
 
 
 @contextmanager
@@ -185,14 +193,15 @@ class Change:
         return [self._violation(rule, check, line) for line in sorted(new)]
 
     def exemptions(self, rule: Rule, check: Check) -> list[Violation]:
-        """The ones that this change adds."""
-        before, after = (
-            [line for line, names in source.exemptions.items() if rule.label in names]
-            for source in (self._before, self._after)
-        )
-        added = [line for line in after if self._after.lines[line] in self._added]
-        lines = added or after if len(after) > len(before) else []
-        return [self._violation(rule, check, line) for line in lines]
+        """The ones that this change adds. An old one, with its reason, may move."""
+        old, lines = Counter(comment for _, comment in self._before.exempting(rule)), []
+        present = self._after.exempting(rule)
+        for line, comment in sorted(
+            present, key=lambda each: self._after.lines[each[0]] in self._added
+        ):
+            old[comment] -= 1
+            lines += [line] * (old[comment] < 0)
+        return [self._violation(rule, check, line) for line in sorted(lines)]
 
     @cached_property
     def _added(self) -> Counter[str]:
