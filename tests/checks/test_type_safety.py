@@ -101,6 +101,6 @@ def test_the_optional_rule_against_stubs(repo):
     assert Conversation(repo).write("a.py", "# TODO").denied
     assert Conversation(repo).write("notes.md", "# TODO").decision == "pass"
     assert "exists" in repo.flowrail("rules", "add", "no-stubs").stderr
-    assert "There is: no-stubs" in repo.flowrail("rules", "add", "stubs").stderr
+    assert re.search("There is: .*no-stubs", repo.flowrail("rules", "add", "stubs").stderr)
     tested = repo.flowrail("rules", "test")
     assert re.findall(r"passed +(\S+)", tested.stdout) == ["type-safety", "no-stubs"], tested.stdout

@@ -42,10 +42,15 @@ def apply(project: Project, changes: Iterable[Change]) -> None:
         if after is None:
             path.unlink()
         elif before is not None:
-            mode, saved = real.stat().st_mode, real.read_bytes()
-            ending = "\r\n" if saved.count(b"\r\n") * 2 > saved.count(b"\n") else "\n"
-            mark = "\ufeff" if saved.startswith(codecs.BOM_UTF8) else ""
-            replace_text(real, mark + after.replace("\n", ending))
-            real.chmod(mode)
+            rewrite(real, after)
         elif not create_text(real, after):
             raise FlowError(f"{project.label(path)} has just appeared. Run this again.")
+
+
+def rewrite(path: Path, text: str) -> None:
+    """The file keeps its mode, its line ends and its BOM."""
+    mode, saved = path.stat().st_mode, path.read_bytes()
+    ending = "\r\n" if saved.count(b"\r\n") * 2 > saved.count(b"\n") else "\n"
+    mark = "\ufeff" if saved.startswith(codecs.BOM_UTF8) else ""
+    replace_text(path, mark + text.replace("\n", ending))
+    path.chmod(mode)

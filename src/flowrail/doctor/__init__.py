@@ -1,0 +1,1 @@
+"""Whether Flow works here, and what hooks cost."""
