@@ -2,6 +2,7 @@
 # The project's gates, for git hooks and CI. Edit them freely: `flowrail update` keeps your edits.
 # usage: gates.sh commit | push | install | ci [BASE]
 # A gate is: gate NAME FOLDER COMMAND...
+# shellcheck disable=SC2030,SC2031
 
 before_commit() {
     # <commit>

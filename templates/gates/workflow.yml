@@ -16,7 +16,7 @@ jobs:
       # <script>
     steps:
       - uses: actions/checkout@v4
-        with: {fetch-depth: 0, persist-credentials: false}
+        with: { fetch-depth: 0, persist-credentials: false }
       # <setup>
       # Flow is not on PyPI, so it is never installed by its name.
       - name: Install Flow

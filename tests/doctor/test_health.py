@@ -92,7 +92,7 @@ def test_the_samples_notice_a_broken_parser(faults, monkeypatch):
     def fail(*_):
         raise FlowError("the shfmt-py package is not installed")
 
-    monkeypatch.setattr(syntax, "_run_parser", fail)
+    monkeypatch.setattr(syntax, "_parse_short", fail)
     assert "shfmt-py" in faults()["shell parser"]
 
 
@@ -117,10 +117,17 @@ def test_a_model_is_looked_for_only_when_one_is_needed(repo, faults, monkeypatch
     assert "ANTHROPIC_API_KEY" in faults()["model"]
 
 
-def test_gates_that_have_stopped_running(repo, faults):
+def test_a_flow_folder_that_leads_out_of_the_project(repo, faults, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (repo / ".flow").symlink_to(tmp_path / "elsewhere")
+    assert "leads out of the project" in faults()["lock"]
+
+
+def test_gates_that_have_stopped_running(repo, doctor, faults):
     repo.flowrail("init", "--all")
     assert faults() == {}
     repo.write("pyproject.toml", "[tool.black]\n")
+    assert "out of date: .flow/gates.sh" in doctor()[1]
     repo.flowrail("update")
     assert "`black` is not installed" in faults()["gates"]
     for name in "pre-commit", "pre-push":

@@ -9,7 +9,8 @@ def test_init_proposes_and_the_accepted_gates_stop_the_agents_commit(client, mod
     assert ".flow/config.toml" in (repo / ".flow/manifest.json").read_text()
     assert not (repo / ".flow/gates.sh").exists()
 
+    repo.flowrail("init", "--rules", "--hooks")
     commit = "git add shop.py && git -c user.name=T -c user.email=t@example.com commit -m Add"
-    model.will(tool("Bash", command="flowrail init --rules --hooks"), tool("Bash", command=commit))
-    client.say("take the rules and the hooks, and commit")
+    model.will(tool("Bash", command=commit))
+    client.say("commit it")
     assert "Flow: failed: rules in ." in model.last.news

@@ -115,6 +115,7 @@ WORKSPACES = {
             "go.work": 'go 1.22\nuse ./api // ours\nuse (\n\t"./my cli"\n\t// ./gone\n)\n',
             "api/go.mod": "module api",
             "my cli/go.mod": "module cli",
+            "gone/go.mod": "module gone",
         },
         [
             f"{module}: {command}"

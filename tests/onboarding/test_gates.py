@@ -20,7 +20,7 @@ open(".git/seen", "a").write(f"pre-push {{remote}}\\n{{sys.stdin.read()}}")
 @pytest.fixture
 def shop(repo, tmp_path):
     """A Python project, with the real ruff and pytest in its environment."""
-    repo.write("pyproject.toml", "[tool.ruff]\n[tool.pytest.ini_options]\n")
+    repo.write("pyproject.toml", "[tool.ruff.lint]\nselect = ['F']\n[tool.pytest.ini_options]\n")
     repo.write("test_shop.py", "def test_it():\n    assert True\n")
     repo.write(".gitignore", ".venv\n__pycache__\n")
     (repo / ".venv/bin").mkdir(parents=True)

@@ -24,6 +24,7 @@ def test_plain_init_only_proposes(shop):
     said = shop.flowrail("init").stdout
     for words in "Python (1 file)", "uv (0 members)", "ruff check", "--rules", "--hooks", "--ci":
         assert words in said
+    assert "No tool was found for: types, test" in said
     proposed = [".flow/rules/dynamic/python.md", ".git/hooks/pre-push", ".flow/gates.sh"]
     assert all(name in said and not (shop / name).exists() for name in proposed)
 

@@ -90,7 +90,6 @@ def test_the_manifest_cannot_aim_an_update_at_another_file(shop):
     [
         (MANIFEST, "<<<<<<< HEAD", "manifest.json is damaged"),
         (MANIFEST, '{"version": 2, "files": {}}', "from a newer Flow"),
-        ("pyproject.toml", "[tool", "pyproject.toml cannot be read"),
     ],
 )
 def test_bad_input_changes_nothing(shop, name, text, cause):
@@ -99,6 +98,18 @@ def test_bad_input_changes_nothing(shop, name, text, cause):
     done = shop.flowrail("update")
     assert (done.returncode, (shop / SCRIPT).read_text()) == (1, before)
     assert cause in done.stderr
+
+
+def test_a_broken_package_keeps_its_gates_and_the_rest_is_refreshed(shop):
+    before = (shop / SCRIPT).read_text()
+    as_an_older_flow_wrote(shop, RULE, "Old.\n")
+    shop.write("pyproject.toml", "[tool")
+    done = shop.flowrail("update")
+    assert "pyproject.toml cannot be read" in done.stderr
+    assert (done.stdout.splitlines()[0], (shop / SCRIPT).read_text()) == (
+        f"{RULE}: refreshed",
+        before,
+    )
 
 
 def test_a_project_that_is_not_set_up_is_told_so(repo):

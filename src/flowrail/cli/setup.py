@@ -6,7 +6,7 @@ import typer
 
 from flowrail.cli import doctor
 from flowrail.cli.common import here, inventory_of, show
-from flowrail.engine.scaffold import initialize, read_manifest
+from flowrail.engine.scaffold import UNCHANGED, initialize, read_manifest
 from flowrail.errors import FlowError
 from flowrail.upkeep.changes import diff
 
@@ -30,11 +30,11 @@ def init(
     flags = {"rules": rules, "hooks": hooks, "ci": ci}
     accepted = [name for name, is_given in flags.items() if is_given or everything]
     workspace = here()
+    if (report := initialize(workspace.project, dry_run)) != UNCHANGED:
+        show(report)
     stack = detect(inventory_of(workspace))
-    done = [initialize(workspace.project, dry_run), *offers.accept(stack, accepted, dry_run)]
-    if done[1:]:
-        done[0] = done[0].removesuffix(" Nothing changed.")
-    show(*done, "", *offers.findings(stack))
+    added = list(offers.accept(stack, accepted, dry_run))
+    show(*(added or [report] * (report == UNCHANGED)), "", *offers.findings(stack))
     if proposal := offers.proposal(stack, accepted):
         show("", *proposal)
 
@@ -57,8 +57,8 @@ def update(
     updates = list(plan_update(project, latest, keep_mine))
     if not (updates or read_manifest(project)):
         raise FlowError("Flow has written nothing here. Start with `flowrail init`.")
-    if stack.problems:  # Their gates would be taken for gone.
-        raise FlowError(f"Nothing changed. {' '.join(stack.problems)}")
+    for problem in stack.problems:
+        show(f"The gates stay as they are, because {problem}", aside=True)
     if not dry_run:
         apply_update(project, updates, latest)
         if launcher.is_installed(project):
@@ -69,7 +69,7 @@ def update(
         if each.change and (dry_run or each.is_pending):
             show(*(f"    {line}" for line in diff(project, each.change)))
     if not news:
-        show("Everything that Flow wrote is up to date.")
+        show(f"Everything {'else ' * bool(stack.problems)}that Flow wrote is up to date.")
     elif dry_run:
         show("This was a dry run. Nothing was written.")
     if proposal := offers.proposal(stack, accepted=()):

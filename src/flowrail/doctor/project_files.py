@@ -17,10 +17,15 @@ from flowrail.engine.scaffold import read_manifest
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import Problem
 from flowrail.onboarding import launcher
+from flowrail.onboarding.detection import detect
 from flowrail.onboarding.gates import SCRIPT, WORKFLOW
 from flowrail.onboarding.git_hooks import hooks_of
+from flowrail.onboarding.offers import managed_files
+from flowrail.onboarding.updating import plan_update
 from flowrail.rules.catalog import Catalog
+from flowrail.text import first_few
 from flowrail.upkeep.changes import present_text
+from flowrail.upkeep.inventory import Inventory
 
 _TOOL_FOLDERS = (".venv/bin", "node_modules/.bin")
 
@@ -48,8 +53,15 @@ def settings(workspace: Workspace, _: Catalog) -> Iterator[Result]:
 
 
 def manifest(workspace: Workspace, _: Catalog) -> Iterator[Result]:
-    if written := read_manifest(workspace.project):
-        yield ok("manifest", f"`flowrail update` looks after {len(written)} files")
+    if not read_manifest(workspace.project):
+        return
+    latest = managed_files(detect(Inventory(workspace.terrain())))
+    updates = plan_update(workspace.project, latest, keep_mine=False)
+    if stale := [update.name for update in updates if update.outcome]:
+        detail = f"out of date: {', '.join(first_few(stale, 5))}"
+        yield note("manifest", detail, "`flowrail update` keeps your edits.")
+    else:
+        yield ok("manifest", "what Flow wrote is up to date")
 
 
 def gates(workspace: Workspace, _: Catalog) -> Iterator[Result]:

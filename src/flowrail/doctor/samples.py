@@ -52,7 +52,10 @@ def decisions(workspace: Workspace, _: Catalog) -> Iterator[Result]:
 
 
 def _in_this_project(session: _Session) -> Iterator[Result]:
-    session.send("UserPromptExpansion", command_name="flow:build", command_args="doctor")
+    reply = session.send("UserPromptExpansion", command_name="flow:build", command_args="doctor")
+    if refusal := reply.get("reason"):
+        yield off("lock", f"/flow:build is refused: {excerpt(refusal, 300)}", "Mend what it names.")
+        return
     reply = session.write("flow-doctor-sample", "x")
     yield _expect("lock", "a write while planning is refused", reply, "Flow (phase-lock)")
     reply = session.call("Bash", command="true && sh -c 'echo x > flow-doctor-sample'")

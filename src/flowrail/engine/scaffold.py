@@ -19,6 +19,7 @@ Files = Mapping[str, str]
 
 DEVELOPER_FILE = ".claude/agents/flow-dev.md"
 ALWAYS, DYNAMIC = ".flow/rules/always/", ".flow/rules/dynamic/"
+UNCHANGED = "This project is already set up. Nothing changed."
 MANIFEST = ".flow/manifest.json"
 MANIFEST_VERSION = 1
 MAX_MANIFEST_BYTES = 5_000_000
@@ -35,7 +36,7 @@ def initialize(project: Project, dry_run: bool = False) -> str:
         made = _summary(create_files(project, files))
         made = [".flow/.gitignore"] * ensure_ignored(project.confine(project.flow)) + made
     if not made:
-        return "This project is already set up. Nothing changed."
+        return UNCHANGED
     heading = f"{'Would set' if dry_run else 'Set'} up {project.root}"
     advice = [] if dry_run else ["Commit .flow/ and .claude/agents/ to share them."]
     return "\n".join([heading, *(f"  {name}" for name in made), *advice])

@@ -80,7 +80,6 @@ def _add_packages(stack: Stack, ecosystem: Ecosystem, folders: list[Folder]) -> 
         if monorepo:
             where = f" in {top.place}" * (top.place != ".")
             stack.workspaces.append(f"{monorepo.tool}{where} ({count(len(members), 'member')})")
-        if monorepo and ecosystem.reaches_members:
             # What a workspace leaves out, it leaves out on purpose.
             covered.update(f.place for f in folders if not _below(top, f).startswith("../"))
         for member in members:

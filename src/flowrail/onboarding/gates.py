@@ -18,15 +18,15 @@ SOURCE_VARIABLE = "FLOWRAIL_SOURCE"
 
 # What GitHub's Ubuntu image lacks, in the order in which it is needed.
 _SETUP_STEPS = {
-    "python": ["- uses: actions/setup-python@v5", '  with: {python-version: "3.x"}'],
+    "python": ["- uses: actions/setup-python@v5", '  with: { python-version: "3.x" }'],
     "uv": ["- run: pipx install uv"],
     "poetry": ["- run: pipx install poetry"],
-    "node": ["- uses: actions/setup-node@v4", "  with: {node-version: lts/*}"],
+    "node": ["- uses: actions/setup-node@v4", "  with: { node-version: lts/* }"],
     "pnpm": ["- run: npm install --global pnpm"],
     "yarn": ["- run: npm install --global --force corepack && corepack enable yarn"],
     "bun": ["- run: npm install --global bun"],
     "rust": ["- run: rustup component add clippy rustfmt"],
-    "go": ["- uses: actions/setup-go@v5", "  with: {go-version: stable, cache: false}"],
+    "go": ["- uses: actions/setup-go@v5", "  with: { go-version: stable, cache: false }"],
     "golangci-lint": [
         "- run: go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@latest"
     ],

@@ -9,8 +9,8 @@ from flowrail.engine.scaffold import Files
 from flowrail.onboarding import gates, launcher
 from flowrail.onboarding.detection import Stack
 from flowrail.onboarding.git_hooks import hooks_of
+from flowrail.onboarding.packages import Kind
 from flowrail.project import Project
-from flowrail.shipped import templates
 from flowrail.text import columns, count, first_few
 
 MAX_GATES_SHOWN = 20
@@ -29,7 +29,7 @@ def _fitting_rules(stack: Stack) -> Files:
     """An optional rule fits if it is named for one of the project's languages."""
     names = [language.lower() for language in stack.languages]
     names += ["workspace"] * bool(stack.workspaces)
-    paths = [f"{scaffold.DYNAMIC}{name}.md" for name in templates("rules") if name in names]
+    paths = [f"{scaffold.DYNAMIC}{name}.md" for name in names]
     return {path: text for path, text in scaffold.optional_rules().items() if path in paths}
 
 
@@ -49,7 +49,9 @@ def managed_files(stack: Stack) -> Files:
     files = scaffold.base_files() | scaffold.shipped_rules() | scaffold.optional_rules()
     for offer in OFFERS.values():
         files.update(offer.files(stack))
-    return files
+    # A package whose manifest cannot be read would lose its gates.
+    unsure = gates.workflow_files(stack) if stack.problems else {}
+    return {path: text for path, text in files.items() if path not in unsure}
 
 
 def accept(stack: Stack, names: Collection[str], dry_run: bool) -> Iterator[str]:
@@ -97,6 +99,8 @@ def findings(stack: Stack) -> Iterator[str]:
     rows = [(gate.name, gate.place, shlex.join(gate.command)) for gate in gates.gates_of(stack)]
     yield "Gates:"
     yield from first_few(columns([("rules", ".", "flowrail check"), *rows]), MAX_GATES_SHOWN)
+    if lacking := [kind for kind in Kind if not any(row[0] == kind for row in rows)]:
+        yield f"No tool was found for: {', '.join(lacking)}"
     yield from (f"Left out: {problem}" for problem in stack.problems)
 
 
