@@ -10,6 +10,8 @@ def main() -> None:
         from flowrail.hosts.one_shot import main_for_codex as run
     elif sys.argv[1:] == ["engine"]:
         from flowrail.hosts.resident import main as run
+    elif sys.argv[1:] == ["statusline"]:
+        from flowrail.hosts.statusline import main as run
     else:
         from flowrail.cli.app import main as run
     run()

@@ -234,6 +234,16 @@ def test_what_a_command_wrote_and_committed_or_wrote_among_many_is_checked(talk,
     assert "changed more than 50 files" in talk.end_batch().notice
 
 
+def test_checks_as_a_formatter_leaves_them(repo):
+    nested = (
+        '  - rule:\n     {\n      kind: comment,\n      regex: "one",\n     }\n    language: py'
+    )
+    braced = '  - {\n      regex: "two",\n      action: deny,\n    }'
+    repo.rule("tidy", f"checks:\n{nested}\n{braced}")
+    assert Conversation(repo).write("a.py", "# one").checks == ["tidy"]
+    assert Conversation(repo).write("a.py", "two").denied
+
+
 @pytest.mark.parametrize("language", GRAMMARS)
 def test_every_listed_language_loads(repo, language):
     repo.rule("any", f"checks:\n  - pattern: $X\n    language: {language}")

@@ -100,3 +100,17 @@ def test_nothing_is_written_through_a_link_that_leads_out(repo, tmp_path):
     (repo / ".github").symlink_to(outside)
     assert "leads out of the project" in repo.flowrail("init", "--ci").stderr
     assert not any(outside.iterdir())
+
+
+def test_codex_is_wired_once_beside_the_users_own_hooks(repo):
+    path = repo.write(
+        ".codex/hooks.json", '{"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}'
+    )
+    assert "Would add" in repo.flowrail("init", "--codex", "--dry-run").stdout
+    assert "flowrail" not in path.read_text()
+    assert "approve them in /hooks" in repo.flowrail("init", "--codex").stdout
+    assert ("mine" in path.read_text(), path.read_text().count("flowrail hook --codex")) == (
+        True,
+        7,
+    )
+    assert "already set up" in repo.flowrail("init", "--codex").stdout

@@ -17,7 +17,7 @@ from flowrail.workflow.transitions import TRANSITIONS
 _SESSIONS_FILE = re.compile(r"[/\\]\.flow[/\\]sessions\.json", re.IGNORECASE)
 _GATES = "|".join(sorted({name for moves in TRANSITIONS.values() for name in moves}))
 _GATE = re.compile(rf"(?m)^[ \t]*(?:/loop +(?:\S+ +)?)?/(flow:)?({_GATES})(?![\w/:-])")
-_OWN_SETTINGS = re.compile(r"(?i)/\.flow/(config(\.local)?\.toml|contract\.ya?ml)$")
+_OWN_SETTINGS = re.compile(r"(?i)/\.flow/(config(\.local)?\.toml|contract\.ya?ml|gates\.sh)$")
 _HOST_SETTINGS = re.compile(r"(?i)/(\.claude/settings(\.local)?|managed-settings)\.json$")
 _RULE_FILE = re.compile(
     r"(?i)/(flowrail/rules/(always|dynamic)/|\.flow/rules(\.local)?/|\.cursor/rules/|\.cursorrules$|\.github/instructions/)"

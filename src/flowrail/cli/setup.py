@@ -8,7 +8,8 @@ from flowrail.cli import doctor
 from flowrail.cli.common import here, inventory_of, show
 from flowrail.engine.scaffold import UNCHANGED, initialize, read_manifest
 from flowrail.errors import FlowError
-from flowrail.upkeep.changes import diff
+from flowrail.project import Project
+from flowrail.upkeep.changes import Change, apply, diff, present_text
 
 app = typer.Typer()
 
@@ -20,7 +21,8 @@ def init(
     rules: Annotated[bool, typer.Option("--rules", help="Add the rules that fit.")] = False,
     hooks: Annotated[bool, typer.Option("--hooks", help="Run the gates from git hooks.")] = False,
     ci: Annotated[bool, typer.Option("--ci", help="Run the gates in a GitHub workflow.")] = False,
-    everything: Annotated[bool, typer.Option("--all", help="Accept all three.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="The three above.")] = False,
+    codex: Annotated[bool, typer.Option("--codex", help="Add Flow to Codex's hooks.")] = False,
     dry_run: DryRunOption = False,
 ) -> None:
     """Set up .flow/ and the flow-dev agent, and propose rules and gates. Overwrites nothing."""
@@ -30,13 +32,25 @@ def init(
     flags = {"rules": rules, "hooks": hooks, "ci": ci}
     accepted = [name for name, is_given in flags.items() if is_given or everything]
     workspace = here()
+    wiring = _codex_wiring(workspace.project, dry_run) if codex else []
     if (report := initialize(workspace.project, dry_run)) != UNCHANGED:
         show(report)
     stack = detect(inventory_of(workspace))
-    added = list(offers.accept(stack, accepted, dry_run))
+    added = [*offers.accept(stack, accepted, dry_run), *wiring]
     show(*(added or [report] * (report == UNCHANGED)), "", *offers.findings(stack))
     if proposal := offers.proposal(stack, accepted):
         show("", *proposal)
+
+
+def _codex_wiring(project: Project, dry_run: bool) -> list[str]:
+    from flowrail.hosts.codex_wiring import FILE, NOTICE, wired
+
+    before = present_text(project, project.root / FILE)
+    if (after := wired(before or "")) == before:
+        return []
+    if not dry_run:
+        apply(project, [Change(project.root / FILE, before, after)])
+    return [f"{'Would add' if dry_run else 'Added'} Flow's hooks to {FILE}", NOTICE]
 
 
 @app.command()

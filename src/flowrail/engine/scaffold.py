@@ -10,7 +10,7 @@ from flowrail.config import SETTINGS, Config
 from flowrail.errors import FlowError
 from flowrail.project import Project
 from flowrail.shipped import shipped, templates
-from flowrail.storage import create_text, read_text, replace_text
+from flowrail.storage import create_text, read_text, rewrite_text
 from flowrail.text import count
 from flowrail.workflow.sessions import ensure_ignored
 
@@ -114,9 +114,7 @@ def note_written(project: Project, files: Files) -> None:
         stored = {"version": MANIFEST_VERSION, "files": dict(sorted(now.items()))}
         text = json.dumps(stored, indent=2) + "\n"
         if not create_text(path, text):
-            mode = path.stat().st_mode
-            replace_text(path, text)
-            path.chmod(mode)
+            rewrite_text(path, text)
 
 
 def _missing_rules(project: Project) -> Files:

@@ -15,8 +15,8 @@ from pathlib import Path
 from flowrail.onboarding.gates import script_from_top
 from flowrail.onboarding.git_files import create_program, git_folder, has_git, text_at
 from flowrail.project import Project
+from flowrail.storage import rewrite_text
 from flowrail.text import fingerprint
-from flowrail.upkeep.changes import rewrite
 
 STAGES = {"pre-commit": "commit", "pre-push": "push"}
 
@@ -91,7 +91,7 @@ class Hook:
         )
         if self._is_editable and self.text is not None:
             start = self.text.find("\n") + 1 if self.text.startswith("#!") else 0
-            rewrite(self.path, self.text[:start] + block + self.text[start:])
+            rewrite_text(self.path, self.text[:start] + block + self.text[start:])
             return
         if os.path.lexists(self.path):
             self.path.rename(self._aside)

@@ -10,7 +10,7 @@ from pathlib import Path
 from flowrail.onboarding.git_files import create_program, git_folder, has_git, text_at
 from flowrail.processes import module_command, module_environment
 from flowrail.project import Project
-from flowrail.upkeep.changes import rewrite
+from flowrail.storage import rewrite_text
 
 _SCRIPT = """\
 #!/bin/sh
@@ -26,7 +26,7 @@ def install(project: Project) -> None:
         python=shlex.quote(command[0]), source=shlex.quote(source), command=shlex.join(command)
     )
     if not create_program(path := _path(project), text) and text_at(path) != text:
-        rewrite(path, text)
+        rewrite_text(path, text)
 
 
 def is_installed(project: Project) -> bool:

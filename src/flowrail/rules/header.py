@@ -22,6 +22,8 @@ _LISTS = (*LIST_KEYS, "tags")  # Those are a note's.
 _KEY_LINE = re.compile(r"([A-Za-z][\w-]*)[ \t]*:[ \t]*(.*)")
 _ITEM_LINE = re.compile(r"\s*-\s+(.*)")
 _CHECK_LINE = re.compile(rf"(\s*-\s+|\s+)({'|'.join(TEXT_KEYS)})[ \t]*:(?:\s+(.*))?", re.I)
+# Whoever writes an ast-grep rule, or braces, writes real YAML.
+_STRICT_PART = re.compile(r"(\s*-\s+|\s+)rule[ \t]*:|(\s*)-\s+\{")
 _BLOCK = re.compile(r"[|>][+-]?")
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
 _QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*(?:#.*)?")
@@ -96,6 +98,8 @@ def split_list(text: str) -> list[str]:
 
 def _repair_nested(key: str, line: str) -> tuple[str, int | None]:
     """A line under `checks` or `examples`, and its depth if it opens a block."""
+    if opening := _STRICT_PART.match(line) if key == "checks" else None:
+        return line, len(opening[1] or opening[2] or "")
     if key == "checks" and (entry := _CHECK_LINE.fullmatch(line)):
         name, depth = entry[2].lower(), len(entry[1])
         value = _as_yaml(entry[3] or "", is_list=name in ("files", "path"))

@@ -1,6 +1,5 @@
 """Files to write or remove: shown first, and made only when asked."""
 
-import codecs
 import difflib
 import os
 from collections.abc import Iterable, Iterator
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from flowrail.errors import FlowError
 from flowrail.project import Project
-from flowrail.storage import create_text, read_text, replace_text
+from flowrail.storage import create_text, read_text, rewrite_text
 
 MAX_BYTES = 2_000_000
 
@@ -42,15 +41,6 @@ def apply(project: Project, changes: Iterable[Change]) -> None:
         if after is None:
             path.unlink()
         elif before is not None:
-            rewrite(real, after)
+            rewrite_text(real, after)
         elif not create_text(real, after):
             raise FlowError(f"{project.label(path)} has just appeared. Run this again.")
-
-
-def rewrite(path: Path, text: str) -> None:
-    """The file keeps its mode, its line ends and its BOM."""
-    mode, saved = path.stat().st_mode, path.read_bytes()
-    ending = "\r\n" if saved.count(b"\r\n") * 2 > saved.count(b"\n") else "\n"
-    mark = "\ufeff" if saved.startswith(codecs.BOM_UTF8) else ""
-    replace_text(path, mark + text.replace("\n", ending))
-    path.chmod(mode)
