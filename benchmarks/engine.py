@@ -1,4 +1,4 @@
-"""Flow's own time through each interface, on small and large inputs.
+"""Flow's own time through each interface, in a small project and as each thing in it grows.
 
 usage: python -m benchmarks.engine
 """
@@ -11,91 +11,164 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from benchmarks.projects import make_project, source_file
+from benchmarks.projects import add_files, long_transcript, make_project, source_file
 from flowrail.text import columns
 
-RULE_COUNTS = (10, 100, 1000)
+ROUNDS = 120
 FLOWRAIL = [sys.executable, "-m", "flowrail"]
 
-
-def events(project: Path) -> dict[str, dict[str, Any]]:
-    def tool(event: str, name: str, **arguments: str) -> dict[str, Any]:
-        return {"hook_event_name": event, "tool_name": name, "tool_input": arguments}
-
-    write = partial(tool, name="Write", file_path=str(project / "src/a.ts"))
-    small, large = source_file(30, 0), source_file(10_000, 0)
-    return {
-        "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Why is checkout slow? " * 10},
-        "before Bash": tool("PreToolUse", "Bash", command="pytest -x tests/test_orders.py"),
-        "before a pipe": tool("PreToolUse", "Bash", command="git log -SERIAL 2>&1 | tail -5"),
-        "before a 200 KB heredoc": tool(
-            "PreToolUse", "Bash", command=f"cat > a <<'E'\n{small * 100}E"
-        ),
-        "before Write, 2 KB": write("PreToolUse", content=small),
-        "before Write, 2 KB, parsed": write("PreToolUse", content=small + "let a: any;"),
-        "end of batch": {"hook_event_name": "PostToolBatch"},
-        "before Write, 700 KB": write("PreToolUse", content=large),
-        "before Write, 700 KB, parsed": write("PreToolUse", content=large + "let a: any;"),
-    }
+Json = dict[str, Any]
 
 
-def median_ms(action: Callable[[], object], times: int) -> str:
+def tool(name: str, **arguments: str) -> Json:
+    return {"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": arguments}
+
+
+SMALL, LARGE = source_file(30, 0), source_file(10_000, 0)
+EVENTS = {
+    "A prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Why is checkout SERIAL slow?"},
+    "Read": tool("Read", file_path="packages/q/SERIAL.ts"),
+    "Bash": tool("Bash", command="pytest -x tests/test_SERIAL.py"),
+    "Bash with a pipe": tool("Bash", command="git log -SERIAL 2>&1 | tail -5"),
+    "A 2 KB Write": tool("Write", file_path="src/SERIAL.ts", content=SMALL),
+    "The same, parsed": tool("Write", file_path="src/SERIAL.ts", content=f"{SMALL}// as SERIAL"),
+    "The end of a batch": {"hook_event_name": "PostToolBatch"},
+    "The end of a turn": {"hook_event_name": "Stop"},
+}
+LARGE_EVENTS = {
+    "A 200 KB heredoc": tool("Bash", command=f"cat > SERIAL.txt <<'E'\n{SMALL * 100}E"),
+    "A 700 KB Write": tool("Write", file_path="src/SERIAL.ts", content=LARGE),
+    "The same, parsed": tool("Write", file_path="src/SERIAL.ts", content=f"{LARGE}// as SERIAL"),
+}
+
+
+class Engine:
+    """The resident engine, over its real connection."""
+
+    def __init__(self, process: subprocess.Popen[bytes], common: Json) -> None:
+        self._process, self._common, self._serials = process, common, itertools.count()
+        self._turn = 0
+
+    def milliseconds_for(self, event: Json) -> float:
+        assert self._process.stdin
+        assert self._process.stdout
+        # No two events are the same, so that nothing is found already parsed.
+        self._turn += "prompt" in event
+        ids = {"tool_use_id": "call-SERIAL", "prompt_id": f"turn-{self._turn}"}
+        params = {"name": "hook", "arguments": self._common | ids | event}
+        line = json.dumps({"id": 1, "method": "tools/call", "params": params}) + "\n"
+        sent = line.replace("SERIAL", str(next(self._serials))).encode()
+        started = time.perf_counter()
+        self._process.stdin.write(sent)
+        self._process.stdin.flush()
+        if b"Flow: " in (reply := self._process.stdout.readline()):
+            sys.exit(reply.decode())
+        taken = (time.perf_counter() - started) * 1000
+        if "prompt" in event:
+            self._save_turn()
+        return taken
+
+    def _save_turn(self) -> None:
+        row = {"uuid": f"new-{self._turn:07}", "parentUuid": f"new-{self._turn - 1:07}"}
+        with open(self._common["transcript_path"], "a") as file:
+            print(json.dumps(row | {"promptId": f"turn-{self._turn}"}), file=file)
+
+    def age(self, events: int) -> None:
+        usual = [EVENTS[name] for name in ("Read", "Bash", "The end of a batch")]
+        for event in itertools.islice(itertools.cycle([*usual * 5, EVENTS["A prompt"]]), events):
+            self.milliseconds_for(event)
+        time.sleep(2)
+
+    @property
+    def megabytes(self) -> str:
+        return f"{psutil.Process(self._process.pid).memory_info().rss / 1e6:.0f}"
+
+
+@contextmanager
+def engine_in(project: Path, transcript: Path | None = None) -> Iterator[Engine]:
+    common = {"session_id": str(time.time_ns()), "cwd": str(project)}
+    common["transcript_path"] = str(transcript or project.parent / common["session_id"])
+    pipe, env = subprocess.PIPE, environment(project)
+    with subprocess.Popen([*FLOWRAIL, "engine"], env=env, stdin=pipe, stdout=pipe) as process:
+        yield Engine(process, common)
+
+
+def environment(project: Path) -> dict[str, str]:
+    settings = {"HOME": str(project.parent), "CLAUDE_PROJECT_DIR": str(project)}
+    return {"PATH": os.defpath, "FLOW_RELEVANCE": "off"} | settings
+
+
+def time_events(engines: dict[str, Engine]) -> list[tuple[str, ...]]:
+    """The engines take turns, so that a drift in the machine's speed touches them alike."""
+    samples: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+    for _, case in itertools.product(range(ROUNDS + 10), engines):
+        for name, event in EVENTS.items():
+            samples[name, case].append(engines[case].milliseconds_for(event))
+        time.sleep(0.07)  # As the model thinks, the journal is written.
+    rows = [(name, *(_spread(samples[name, case][10:]) for case in engines)) for name in EVENTS]
+    return [*rows, ("Memory, MB", *(engine.megabytes for engine in engines.values()))]
+
+
+def time_commands(projects: list[Path]) -> Iterator[tuple[str, ...]]:
+    event = json.dumps({"session_id": "one-shot"} | EVENTS["A 2 KB Write"]).encode()
+    for command in "hook", "status", "rules list", "statusline":
+        sent, words = event * (command == "hook"), FLOWRAIL + command.split()
+        run = partial(subprocess.run, words, input=sent, check=True, capture_output=True)
+        times = (median_ms(partial(run, env=environment(project))) for project in projects)
+        yield f"flowrail {command}", *times
+
+
+def median_ms(action: Callable[[], object], times: int = 9) -> str:
     samples = []
     for _ in range(times):
-        time.sleep(0.005)  # Events never follow each other at once.
         started = time.perf_counter()
         action()
         samples.append(time.perf_counter() - started)
-    return f"{statistics.median(samples) * 1000:.1f}"
+    return f"{statistics.median(samples) * 1000:.0f}"
 
 
-def measure(project: Path, env: dict[str, str]) -> dict[str, str]:
-    common = {"session_id": "benchmark", "cwd": str(project)}
-    figures, serials = {}, itertools.count()
-    pipe = subprocess.PIPE
-    with subprocess.Popen([*FLOWRAIL, "engine"], env=env, stdin=pipe, stdout=pipe) as engine:
+def _spread(samples: list[float]) -> str:
+    return f"{statistics.median(samples):.1f} / {statistics.quantiles(samples, n=100)[-1]:.1f}"
 
-        def round_trip(line: bytes) -> None:
-            assert engine.stdin is not None
-            assert engine.stdout is not None
-            # No two commands are the same, so that none is found already parsed.
-            engine.stdin.write(line.replace(b"SERIAL", b"%d" % next(serials)))
-            engine.stdin.flush()
-            if b"Flow: " in (reply := engine.stdout.readline()):
-                sys.exit(reply.decode())
 
-        for name, event in events(project).items():
-            params = {"name": "hook", "arguments": common | event}
-            line = json.dumps({"id": 1, "method": "tools/call", "params": params}).encode() + b"\n"
-            is_large = len(line) > 100_000
-            if is_large and "engine memory, MB" not in figures:
-                resident = psutil.Process(engine.pid).memory_info().rss
-                figures["engine memory, MB"] = f"{resident / 1e6:.0f}"
-            figures[name] = median_ms(partial(round_trip, line), 5 if is_large else 300)
-
-    run = partial(subprocess.run, env=env, check=True, capture_output=True)
-    event = json.dumps(common | events(project)["before Write, 2 KB"]).encode()
-    figures["flowrail hook"] = median_ms(partial(run, [*FLOWRAIL, "hook"], input=event), 7)
-    for command in "status", "rules list":
-        figures[f"flowrail {command}"] = median_ms(partial(run, FLOWRAIL + command.split()), 7)
-    return figures
+def show(*rows: tuple[str, ...]) -> None:
+    print("\n".join(columns(rows)), end="\n\n", flush=True)
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        projects = [make_project(Path(scratch, str(count)), count) for count in RULE_COUNTS]
-        time.sleep(2)  # Flow reads a rule afresh for as long as its file is this new.
-        env = {"PATH": os.defpath, "HOME": scratch, "FLOW_RELEVANCE": "off"}
-        results = [measure(p, env | {"CLAUDE_PROJECT_DIR": str(p)}) for p in projects]
-    rows = [(name, *(figures[name] for figures in results)) for name in results[0]]
-    print("\n".join(columns([("median ms", *(f"{n} rules" for n in RULE_COUNTS)), *rows])))
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        scratch = Path(folder)
+        small, ruled = make_project(scratch / "small", 10), make_project(scratch / "ruled", 1000)
+        vast = add_files(make_project(scratch / "vast", 10), 100_000, lines=1)
+        cases = {
+            "10 rules": engine_in(small),
+            "1,000 rules": engine_in(ruled),
+            "100 MB transcript": engine_in(small, long_transcript(scratch / "t.jsonl", 100)),
+            "100,000 files": engine_in(vast),
+            "10,000 events": engine_in(small),
+        }
+        engines = {name: stack.enter_context(case) for name, case in cases.items()}
+        engines["10,000 events"].age(10_000)
+        show(("p50 / p99, ms", *engines), *time_events(engines))
+        show(
+            ("median, ms", "10 rules", "1,000 rules", "100,000 files"),
+            *time_commands([small, ruled, vast]),
+        )
+        send = engines["10 rules"].milliseconds_for
+        show(*((name, median_ms(partial(send, event), 5)) for name, event in LARGE_EVENTS.items()))
+        with engine_in(make_project(scratch / "usual", 100)) as engine:
+            for events in range(10_000, 50_001, 10_000):
+                engine.age(10_000)
+                print(f"  100 rules, after {events:,} events: {engine.megabytes} MB", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Made-up projects of a given size, the same on every run."""
 
+import json
 import random
 import subprocess
 from pathlib import Path
@@ -29,3 +30,36 @@ def make_project(root: Path, dynamic_rules: int) -> Path:
 def source_file(lines: int, seed: int) -> str:
     line = "export const price{0} = (order: Order): number => order.total * {1};\n"
     return "".join(line.format(number, seed) for number in range(lines))
+
+
+def add_files(root: Path, number: int, lines: int) -> Path:
+    """Committed TypeScript, a hundred files to a folder. Every tenth has a cast in it."""
+    for serial in range(number):
+        path = root / f"lib/{serial // 100}/{serial}.ts"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source_file(lines, serial % 50) + "use(a as any);\n" * (serial % 10 == 0))
+    identity = [
+        "-c",
+        "user.name=Benchmark",
+        "-c",
+        "user.email=benchmark@example.com",
+        "-c",
+        "gc.auto=0",
+    ]
+    for command in ["add", "--all"], ["commit", "--quiet", "--message=Files"]:
+        subprocess.run(["git", "-C", root, *identity, *command], check=True)
+    return root
+
+
+def long_transcript(path: Path, megabytes: int) -> Path:
+    """Turns of ten rows each, from before the session that is timed."""
+    with path.open("w") as file:
+        for row in range(megabytes * 1000):
+            ids = {"uuid": f"row-{row:07}", "parentUuid": f"row-{row - 1:07}" * bool(row)}
+            said = {
+                "type": "user",
+                "promptId": f"old-{row // 10}",
+                "message": {"content": "x" * 880},
+            }
+            print(json.dumps(ids | said), file=file)
+    return path

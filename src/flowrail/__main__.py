@@ -1,19 +1,26 @@
-"""The entry point. Hooks go round Typer, which takes longer to import than they do to run."""
+"""The entry point. What is run all day goes round Typer, which takes long to import."""
 
+import gc
+import importlib
 import sys
+
+_SHORT_CUTS = {
+    ("hook",): ("hosts.one_shot", "main"),
+    ("hook", "--codex"): ("hosts.one_shot", "main_for_codex"),
+    ("engine",): ("hosts.resident", "main"),
+    ("statusline",): ("hosts.statusline", "main"),
+    ("status",): ("cli.listings", "run_status"),
+    ("rules", "list"): ("cli.listings", "run_rules"),
+    ("rules", "list", "--json"): ("cli.listings", "run_rules"),
+}
 
 
 def main() -> None:
-    if sys.argv[1:] == ["hook"]:
-        from flowrail.hosts.one_shot import main as run
-    elif sys.argv[1:] == ["hook", "--codex"]:
-        from flowrail.hosts.one_shot import main_for_codex as run
-    elif sys.argv[1:] == ["engine"]:
-        from flowrail.hosts.resident import main as run
-    elif sys.argv[1:] == ["statusline"]:
-        from flowrail.hosts.statusline import main as run
-    else:
-        from flowrail.cli.app import main as run
+    module, function = _SHORT_CUTS.get(tuple(sys.argv[1:]), ("cli.app", "main"))
+    gc.disable()  # Nothing that an import makes is garbage, and looking for some takes a tenth.
+    run = getattr(importlib.import_module(f"flowrail.{module}"), function)
+    gc.freeze()
+    gc.enable()
     run()
 
 

@@ -94,7 +94,8 @@ def _readings(pattern: str) -> Iterator[str]:
 
 
 def _landmark(pattern: str) -> str:
-    return max(re.split(r"[*?/\\\s]", pattern.partition("[")[0]), key=len)
+    literals = re.split(r"[*?\\\s]", pattern.partition("[")[0])
+    return max((literal.strip("/") for literal in literals), key=len)
 
 
 def _escape_brackets(text: str) -> str:

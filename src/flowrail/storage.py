@@ -5,8 +5,6 @@ import functools
 import json
 import os
 import stat
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,8 +20,8 @@ Record = TypeVar("Record", bound="DataclassInstance")
 
 # The host lets a call through when its hook times out, so a wait has to end well before that.
 LOCK_WAIT_SECONDS = 10
-# A second edit this soon after the first may leave a file's times as they were.
-_CLOCK_GRAIN_NS = 2_000_000_000
+# One write of up to this many bytes is whole or absent, whenever the process dies.
+PAGE = 4096
 
 
 def read_text(path: Path, max_bytes: int) -> str:
@@ -40,11 +38,17 @@ def read_text(path: Path, max_bytes: int) -> str:
 
 
 def replace_text(path: Path, text: str, mode: int | None = None) -> None:
+    replace_bytes(path, text.encode(), mode)
+
+
+def replace_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
     """Write aside and rename, so that a reader sees the old file or the new one."""
+    import tempfile
+
     handle, aside = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".tmp")
     try:
         with open(handle, "wb") as file:
-            file.write(text.encode())
+            file.write(content)
         if mode is not None:
             os.chmod(aside, mode)
         os.replace(aside, path)
@@ -69,6 +73,15 @@ def create_whole(path: Path, text: str) -> bool:
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_text(path, text, path.parent.stat().st_mode & 0o666)
     return True
+
+
+def overwrite(path: Path | str, content: bytes) -> None:
+    """Far quicker than a rename. Only for less than a page, that is read under the same lock."""
+    handle = os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+    try:
+        os.write(handle, content.ljust(os.fstat(handle).st_size))
+    finally:
+        os.close(handle)
 
 
 def create_text(path: Path, text: str) -> bool:
@@ -103,37 +116,14 @@ def is_locked(path: Path) -> bool:
         return True
 
 
-class Watch:
-    """Tells cheaply that none of some files and folders has changed, appeared or gone."""
-
-    def __init__(self) -> None:
-        self._stamps: dict[str, tuple[int, ...] | None] = {}
-        self._is_settled = True
-
-    def add(self, path: str) -> None:
-        """Call this before reading the path, so that a change during the read is not missed."""
-        self._stamps[path] = stamp = _stamp(path)
-        if stamp and abs(time.time_ns() - stamp[0]) < _CLOCK_GRAIN_NS:
-            self._is_settled = False
-
-    def is_unchanged(self) -> bool:
-        stamps = self._stamps
-        return self._is_settled and list(map(_stamp, stamps)) == list(stamps.values())
-
-
-def _stamp(path: str) -> tuple[int, ...] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
-
-
 class Records:
     """A folder of dataclasses, one JSON file each, read on first use and saved if changed.
 
     They hold only what can be rebuilt, so a missing or damaged file reads as a fresh record.
     """
+
+    written_in_place: tuple[str, ...] = ()
+    """The endings of names that change at every call, and that nobody reads without the lock."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -141,8 +131,7 @@ class Records:
 
     def get(self, kind: type[Record], name: str) -> Record:
         if name not in self._open:
-            record = self._load(kind, name)
-            self._open[name] = record, json.dumps(vars(record))
+            self._open[name] = self._load(kind, name)
         return cast(Record, self._open[name][0])
 
     def changed(self) -> dict[str, str]:
@@ -154,14 +143,17 @@ class Records:
 
     def save(self) -> None:
         for name, text in self.changed().items():
-            replace_text(self.folder / f"{name}.json", text)
+            if name.endswith(self.written_in_place) and len(text) <= PAGE:
+                overwrite(f"{self.folder}/{name}.json", text.encode())
+            else:
+                replace_text(self.folder / f"{name}.json", text)
 
-    def _load(self, kind: type[Record], name: str) -> Record:
+    def _load(self, kind: type[Record], name: str) -> tuple[Record, str]:
         record = kind()
         with suppress(FileNotFoundError, ValueError, AttributeError):
             with open(f"{self.folder}/{name}.json", "rb", buffering=0) as file:
-                stored = json.loads(file.read())
-            for key, default in vars(record).items():
-                if isinstance(stored.get(key), type(default)):
-                    setattr(record, key, stored[key])
-        return record
+                stored = json.loads(text := file.read().decode().rstrip())
+            fields = vars(record)
+            fields |= {k: stored[k] for k, v in fields.items() if type(stored.get(k)) is type(v)}
+            return record, text
+        return record, json.dumps(vars(record))

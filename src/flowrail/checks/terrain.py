@@ -72,9 +72,11 @@ class Terrain:
             # A folder that is not there yet is ignored only under a name that ends in a slash.
             spellings = {p + "/" * (not os.path.lexists(p)): p for p in group}
             spellings |= {path: path for path in group}
-            found.update(
-                map(spellings.__getitem__, git.names("check-ignore", "--stdin", lines=spellings))
-            )
+            # Reading the index of a large repository is slow, and only a match needs it.
+            matched = git.names("check-ignore", "--no-index", "--stdin", lines=spellings)
+            if matched:
+                matched = git.names("check-ignore", "--stdin", lines=matched)
+            found.update(map(spellings.__getitem__, matched))
             is_nested = not self.project.root_at(Path(git.folder)).is_relative_to(git.folder)
             if is_nested and self.ignored([git.folder]):
                 found.update(group)

@@ -36,6 +36,12 @@ def reaches(pattern: str, path: str) -> bool:
 
 
 def target_of(effect: Effect) -> str:
+    """It is looked up once for an effect, which many checks ask about."""
+    memory: dict[str, str] = vars(effect)
+    return memory.get("target") or memory.setdefault("target", _target(effect))
+
+
+def _target(effect: Effect) -> str:
     """Writing follows a link. Removing one leaves what it leads to."""
     if not is_known(effect.path[0]):
         return effect.path

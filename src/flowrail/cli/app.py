@@ -1,8 +1,6 @@
 """The commands. None of them moves a phase: that takes a command typed in Claude Code."""
 
-import io
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -21,10 +19,8 @@ from flowrail.cli import (
     setup,
     tasks,
 )
-from flowrail.cli.common import here, show
+from flowrail.cli.common import here, run, show
 from flowrail.engine.cleanup import clean_up
-from flowrail.errors import FlowError
-from flowrail.text import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(setup.app)
@@ -99,9 +95,4 @@ def replay(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a rule's script.
-    try:
-        app(prog_name="flowrail")
-    except (FlowError, OSError) as error:
-        sys.exit(f"flowrail: {printable(str(error))}")
+    run(lambda: app(prog_name="flowrail"))

@@ -1,8 +1,10 @@
 """`flowrail check` and `flowrail rules test`."""
 
 import os
+import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -20,7 +22,7 @@ from flowrail.rules.catalog import Catalog
 from flowrail.rules.rule import Rule
 from flowrail.text import count, did_you_mean
 from flowrail.upkeep import revisions
-from flowrail.upkeep.violations import Survey, as_sarif, described, survey
+from flowrail.upkeep.violations import BATCH, Survey, as_sarif, described, survey_on_all_cores
 
 BROKEN, NOT_JUDGED = 1, 2
 
@@ -48,7 +50,8 @@ def check(
     try:
         rules = _chosen(catalog, rule or [])
         found = _revisions(workspace, rules, paths or [], staged, base)
-        result = survey(rules, found, is_diff=staged or base is not None)
+        with _progress(found.total) as advance:
+            result = survey_on_all_cores(rules, found, staged or base is not None, advance)
     except (FlowError, OSError) as error:
         show(f"flowrail: {error}", aside=True)
         raise typer.Exit(NOT_JUDGED) from None
@@ -105,7 +108,7 @@ def _faults(catalog: Catalog) -> list[str]:
 
 def _revisions(
     workspace: Workspace, rules: list[Rule], paths: list[Path], staged: bool, base: str | None
-) -> Iterable[revisions.Revision]:
+) -> revisions.Revisions:
     root, is_wanted = workspace.project.root, partial(checks_on, rules)
     if staged:
         return revisions.staged(Git(str(root)), is_wanted)
@@ -117,8 +120,21 @@ def _revisions(
         if not Path(path).is_relative_to(root):
             raise FlowError(f"{path} is outside the project.")
         files = terrain.files(path, False) if os.path.isdir(path) else [path]
-        places += (os.path.relpath(file, root).replace(os.sep, "/") for file in files)
+        places += (file[len(str(root)) + 1 :].replace(os.sep, "/") for file in files)
     return revisions.whole_files(root, list(dict.fromkeys(places)), is_wanted)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], object]]:
+    if total <= BATCH or not sys.stderr.isatty():
+        yield lambda done: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        yield partial(progress.advance, progress.add_task("Checking", total=total))
 
 
 def _show_survey(result: Survey) -> None:

@@ -1,13 +1,11 @@
 """What every command needs: the project, and a way to print."""
 
+import io
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
@@ -15,7 +13,14 @@ from flowrail.rules.catalog import Catalog
 from flowrail.text import printable
 from flowrail.upkeep.inventory import Inventory
 
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+def run(command: Callable[[], object]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # The locale may lack a rule's script.
+    try:
+        command()
+    except (FlowError, OSError) as error:
+        sys.exit(f"flowrail: {printable(str(error))}")
 
 
 def here() -> Workspace:

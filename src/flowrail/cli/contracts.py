@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from flowrail.cli.common import JsonOption, here, show, show_json
+from flowrail.cli.common import here, show, show_json
 from flowrail.cli.journal import entries_of
+from flowrail.cli.options import JsonOption
 from flowrail.cli.sessions import SessionOption
 from flowrail.contracts.contract import Scoring
 from flowrail.errors import FlowError

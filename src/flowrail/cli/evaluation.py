@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
+from flowrail.cli.common import here, show, show_json, whole_catalog
+from flowrail.cli.options import JsonOption
 from flowrail.cli.tables import show_table
 from flowrail.errors import FlowError
 from flowrail.git import Git

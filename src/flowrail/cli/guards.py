@@ -10,8 +10,10 @@ from flowrail.checks.case import Case
 from flowrail.checks.guards import GUARDS
 from flowrail.checks.in_rules.calls import enforce
 from flowrail.checks.judgement import judge
-from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
-from flowrail.cli.sessions import SessionOption, standing_of
+from flowrail.cli.common import here, show, show_json, whole_catalog
+from flowrail.cli.listings import standing_of
+from flowrail.cli.options import JsonOption
+from flowrail.cli.sessions import SessionOption
 from flowrail.contracts.monitor import listed_objections
 from flowrail.engine import reports
 from flowrail.events import Script, ToolCall

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
+from flowrail.cli.common import here, show, show_json, whole_catalog
+from flowrail.cli.options import JsonOption
 from flowrail.cli.tables import show_table
 from flowrail.engine import reports
 from flowrail.engine.workspace import Workspace

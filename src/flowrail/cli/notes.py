@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from flowrail.cli.common import JsonOption, here, show, show_json
+from flowrail.cli.common import here, show, show_json
+from flowrail.cli.options import JsonOption
 from flowrail.rules.note import Note, NoteKind
 
 if TYPE_CHECKING:

@@ -1,43 +1,28 @@
 """`flowrail rules`: looking at the rules."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from flowrail.cli import checks, upkeep
-from flowrail.cli.common import JsonOption, here, show, show_json, whole_catalog
-from flowrail.engine import reports
+from flowrail.cli import checks, listings, upkeep
+from flowrail.cli.common import here, show, show_json
+from flowrail.cli.options import JsonOption
 from flowrail.engine.explaining import explain_selection
 from flowrail.engine.scaffold import add_optional_rule
 from flowrail.errors import FlowError
 from flowrail.events import Agent, Origin
 from flowrail.hosts.transcript import ClaudeTranscript
 from flowrail.phase import Phase
-from flowrail.rules.rule import Rule
 from flowrail.text import columns
 
 app = typer.Typer(help="Look at, check and convert the project's rules.", no_args_is_help=True)
-
-_FIELDS = ("path", "always", "patterns", "keywords", "relevance", "audience", "phases")
-
-
-def _described(rule: Rule) -> dict[str, Any]:
-    fields = (*_FIELDS, "source", "scope")
-    return {"name": rule.label} | {key: getattr(rule, key) for key in fields}
 
 
 @app.command("list")
 def list_rules(as_json: JsonOption = False) -> None:
     """List every rule and what selects it. Faults in rule files go to stderr."""
-    catalog = whole_catalog(here())
-    rules = catalog.rules.values()
-    if as_json:
-        show_json(list(map(_described, rules)))
-    else:
-        show(reports.rule_count(catalog), *columns([(r.name, reports.signals(r)) for r in rules]))
-    for problem in catalog.problems:
-        show(str(problem), aside=True)
+    listings.rules(as_json)
 
 
 @app.command()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flowrail.cli.common import JsonOption, here, show, show_json
+from flowrail.cli.common import here, show, show_json
+from flowrail.cli.options import JsonOption
 from flowrail.errors import FlowError
 from flowrail.storage import read_text
 from flowrail.text import count

@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from flowrail.cli.common import JsonOption, here, inventory_of, show
+from flowrail.cli.common import here, inventory_of, show
+from flowrail.cli.options import JsonOption
 from flowrail.engine.scaffold import adopt_shipped_rules
 from flowrail.rules.host_memory import host_texts
 from flowrail.rules.sources import SWITCHES
-from flowrail.storage import Watch
 from flowrail.text import columns, count, tokens_in
 from flowrail.upkeep import changes
+from flowrail.watching import Watch
 from flowrail.workflow.sessions import ensure_ignored
 
 

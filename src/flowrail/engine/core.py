@@ -92,12 +92,16 @@ class Engine:
     def settle(self) -> None:
         """The work that no reply has to wait for."""
         self._scribe.write()
+        if self._resident:
+            for workspace in list(self._workspaces.values()):
+                workspace.look_at_all()
 
     def warm_up(self) -> None:
         """Read and index the rules while the user is still typing. An event reports any fault."""
         with suppress(Exception):
             workspace = self._workspace(self._start or Path.cwd())
-            if workspace.config().relevance_local and (catalog := workspace.catalog()).rankable:
+            (catalog := workspace.catalog()).keywords.found_in("")
+            if workspace.config().relevance_local and catalog.rankable:
                 catalog.ranker.rank("")
 
     def _workspace(self, cwd: Path) -> Workspace:

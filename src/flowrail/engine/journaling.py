@@ -109,7 +109,7 @@ def _details(scene: Scene) -> Json:
     details: Json = {"sent": sent, "verdicts": verdicts, "contract": scene.observed}
     if case := scene.case:
         task = {"phase": case.entry.phase, "task": case.entry.task_file} if case.entry else {}
-        details |= {"call": recorded(case), "trust": scene.ledger.trust, **task}
+        details |= {"call": recorded(case), "trust": scene.trust, **task}
     return details
 
 

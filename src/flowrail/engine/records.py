@@ -70,10 +70,14 @@ class AgentRecord(Ledger):
     holds: int = 0
     reminders: list[str] = field(default_factory=list)
     """What arose while it was not listening."""
-    trust: float = NEUTRAL
-    trusted_at: float = 0.0
     lineage: list[list[str]] = field(default_factory=list)
     """The type and the brief's gist of each subagent from the main agent down to this one."""
+
+
+@dataclass
+class Trust:
+    level: float = NEUTRAL
+    at: float = 0.0
 
 
 @dataclass
@@ -114,6 +118,8 @@ class TreeWatch:
 
 
 class SessionRecords(Records):
+    written_in_place = (".trust", "contract")
+
     @property
     def session(self) -> Session:
         return self.get(Session, "session")
@@ -132,6 +138,9 @@ class SessionRecords(Records):
 
     def agent(self, agent_id: str = "") -> AgentRecord:
         return self.get(AgentRecord, SUBAGENT_PREFIX + file_name(agent_id) if agent_id else "main")
+
+    def trust(self, agent_id: str) -> Trust:
+        return self.get(Trust, f"{SUBAGENT_PREFIX}{file_name(agent_id or 'main')}.trust")
 
     def shell_writes(self, agent_id: str) -> ShellWrites:
         return self.get(ShellWrites, f"{SUBAGENT_PREFIX}{file_name(agent_id or 'main')}.writes")

@@ -1,7 +1,7 @@
 """Running relevance passes: in a worker behind the session, or at once at a checkpoint."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from flowrail.config import Config
 from flowrail.engine.model_calls import ModelCall, start_worker
@@ -19,14 +19,14 @@ MAX_ASKED = 100
 MAX_NEEDING_TERMS = 10
 
 
-def undecided(catalog: Catalog, records: SessionRecords) -> list[Rule]:
-    decided = {*records.agent().selected, *records.schedule.chosen}
-    return [rule for rule in catalog.rankable if rule.name not in decided]
+def undecided(catalog: Catalog, records: SessionRecords) -> Iterator[Rule]:
+    selected, chosen = records.agent().selected, set(records.schedule.chosen)
+    return (r for r in catalog.rankable if r.name not in selected and r.name not in chosen)
 
 
 def is_needed(scene: Scene) -> bool:
     allowed = scene.config.relevance_enabled and not scene.workspace.rehearsal
-    return allowed and bool(undecided(scene.catalog, scene.records))
+    return allowed and any(undecided(scene.catalog, scene.records))
 
 
 def request_pass(scene: Scene) -> None:
@@ -86,7 +86,7 @@ def run_pass(
     before = workspace.records(session_id)
     is_checkpoint, prompts = plan is not None, before.schedule.unjudged
     catalog = workspace.catalog(before.session.packages)
-    rules = undecided(catalog, before)
+    rules = list(undecided(catalog, before))
     lacking: list[Rule] = []
     call = ModelCall(workspace, session_id, "checkpoint" if is_checkpoint else "relevance", model)
     answer, error = Answer([], []), ""

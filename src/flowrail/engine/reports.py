@@ -146,7 +146,7 @@ def rules_status(scene: Scene) -> str:
     facts = [
         ("worker", f"{worker}, with a signal waiting" if schedule.wanted else worker),
         ("runs", f"{schedule.runs} of {config.relevance_max_runs:g}"),
-        ("undecided", count(len(undecided(scene.catalog, scene.records)), "rule")),
+        ("undecided", count(len([*undecided(scene.catalog, scene.records)]), "rule")),
         ("watermark", f"byte {schedule.watermark:,} of the transcript"),
     ]
     lines = [

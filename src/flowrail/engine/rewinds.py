@@ -7,10 +7,18 @@ once the next prompt has been saved, which is before a model can answer it.
 from flowrail.engine.reminders import orient
 from flowrail.engine.scene import Scene
 
+RECENT_TURNS = 20
+
 
 def note_turn(scene: Scene) -> None:
     if turn := scene.origin.turn_id:
-        scene.ledger.turns.setdefault(turn, False)
+        ledger = scene.ledger
+        ledger.turns.setdefault(turn, False)
+        # An old turn that brought no rule has nothing to take with it.
+        needed = {delivery["turn"] for delivery in ledger.sent.values()}
+        for old in list(ledger.turns)[1:-RECENT_TURNS]:
+            if old not in needed:
+                del ledger.turns[old]
 
 
 def forget_undone_turns(scene: Scene) -> None:

@@ -40,7 +40,7 @@ class Scene:
         self.late_verdicts: list[Verdict] = []
         """On what an earlier call wrote."""
         self.begins_turn = False
-        self.is_distrusted = False
+        self.trust, self.is_distrusted = 0.0, False
         self.sent: list[Block] = []
         self.read = self.ledger.sent.keys() - self.ledger.unread
         """The rules that the agent had seen when it acted."""

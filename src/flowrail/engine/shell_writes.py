@@ -19,6 +19,8 @@ from flowrail.rules.selection import by_checks
 from flowrail.shell.effects import WRITING, Kind, is_known
 
 MAX_FILES = 50
+# About 20,000 files. Beyond that, asking git twice takes longer than most commands do.
+MAX_INDEX_BYTES = 2_000_000
 
 
 def begin(scene: Scene, case: Case, places: list[str]) -> None:
@@ -26,7 +28,7 @@ def begin(scene: Scene, case: Case, places: list[str]) -> None:
         return
     judged = {os.path.normpath(rewrite.path) for rewrite in case.rewrites}
     paths = [path for path in _named(scene, case, places) if path not in judged]
-    is_open_ended = bool(case.call.script) and _writes_unnamed_files(case)
+    is_open_ended = bool(case.call.script) and _writes_unnamed_files(scene, case)
     if not (paths or is_open_ended or scene.ledger.has_shell_writes):
         return
     record = scene.records.shell_writes(scene.origin.agent.id)
@@ -84,12 +86,21 @@ def _named(scene: Scene, case: Case, places: list[str]) -> list[str]:
     return [path for path in paths if is_kept(path) and not os.path.islink(path)]
 
 
-def _writes_unnamed_files(case: Case) -> bool:
+def _writes_unnamed_files(scene: Scene, case: Case) -> bool:
     """Tests and builds are left out: asking git twice would slow the commonest commands."""
     paths = [effect.path for effect in case.effects(*WRITING)]
-    return bool(case.effects(Kind.UNKNOWN) or paths[MAX_FILES:]) or any(
-        not is_known(path) or is_wild(path) or os.path.isdir(path) for path in paths
-    )
+    if paths[MAX_FILES:] or any(not is_known(p) or is_wild(p) or os.path.isdir(p) for p in paths):
+        return True
+    if not case.effects(Kind.UNKNOWN):
+        return False
+    with suppress(OSError):
+        if os.stat(scene.project.repository / "index").st_size > MAX_INDEX_BYTES:
+            scene.tell_once(
+                "in a repository this large, what an unknown program writes is not checked as it "
+                "happens. `flowrail check` finds it."
+            )
+            return False
+    return True
 
 
 def _changed(scene: Scene, git: Git, base: str) -> dict[str, int]:

@@ -64,6 +64,7 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     judgement.verdicts += delegation.check_delegation(scene, call, written)
     judgement.verdicts += contracts.on_call(scene, case, bool(held) or judgement.is_denied)
     scene.verdicts += filter(None, [*judgement.verdicts, held])
+    scene.trust = scene.records.trust(scene.origin.agent.id).level
     if held:
         # A check's objection comes with the rules, which saves a second refusal.
         denials = [verdict for verdict in judgement.verdicts if verdict.action is Action.DENY]

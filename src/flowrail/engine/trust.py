@@ -9,9 +9,10 @@ from flowrail.events import Action
 
 
 def weigh(scene: Scene, judgement: Judgement) -> None:
-    ledger = scene.ledger
-    trust = after_rest(ledger.trust, scene.now - ledger.trusted_at)
-    ledger.trust, ledger.trusted_at = after_verdict(trust, judgement.action), scene.now
+    record = scene.records.trust(scene.origin.agent.id)
+    trust = after_rest(record.level, scene.now - record.at)
+    record.level, record.at = after_verdict(trust, judgement.action), scene.now
+    scene.trust = record.level
     if trust >= scene.config.trust_ask_below or judgement.is_denied:
         return
     scene.is_distrusted = True

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from flowrail.caching import Cache
 from flowrail.checks import guards_json
 from flowrail.checks.case import Case
 from flowrail.checks.policy import Policy
@@ -24,8 +25,9 @@ from flowrail.rules.catalog import Catalog
 from flowrail.rules.ranking.triggers import Triggers
 from flowrail.rules.shelf import Shelf
 from flowrail.rules.sources import SWITCHES
-from flowrail.storage import Watch, locked
+from flowrail.storage import locked
 from flowrail.text import fingerprint
+from flowrail.watching import Watch
 from flowrail.workflow.sessions import FILE_NAME, Entry, Sessions
 
 if TYPE_CHECKING:
@@ -45,7 +47,7 @@ class Workspace:
         self.rehearsal = rehearsal
         """Nothing is written to the project, and no model is called."""
         self.state = state_home / fingerprint(str(project.repository))
-        self._shelf = Shelf(project)
+        self._shelf = Shelf(project, Cache(self.state / f"cache-{fingerprint(str(project.root))}"))
         self.triggers = Triggers(self.state / "triggers.json")
         self.journal = Journal(self.state / "journal", state_home / "journal.key")
         self._settings: tuple[Watch, Config, Policy, Contract] | None = None
@@ -82,6 +84,10 @@ class Workspace:
         config = self.config()
         on = [name for name in SWITCHES if getattr(config, f"sources_{name}")]
         return self._shelf.catalog([name for name in on if name not in without], packages)
+
+    def look_at_all(self) -> None:
+        """Slower than an event's own look at the rules, and it misses nothing."""
+        self._shelf.look_at_all()
 
     def terrain(self) -> Terrain:
         """A new one each time, since it remembers git's answers."""
@@ -121,8 +127,8 @@ class Workspace:
         return Board(self.task_store(folder), self.sessions(self.project.root).read(), since)
 
     def make_state(self) -> None:
-        self.state_home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.state.mkdir(exist_ok=True)
+        self.state.mkdir(parents=True, exist_ok=True)
+        self.state_home.chmod(0o700)
 
     def record(self, entry: Json) -> int:
         """The number of the journal's file that took it."""

@@ -66,7 +66,9 @@ class Trial:
                         yield run
 
     def _score(self, run: Run, task: Task, result: Result, git: Git, start: str) -> None:
-        changes = list(revisions.since(git, start, lambda place: not place.startswith(".flow/")))
+        changes = list(
+            revisions.since(git, start, lambda place: not place.startswith(".flow/")).each
+        )
         output = "\n".join([result.answer, *map(_added, changes)])
         calls = "\n".join(result.tool_calls)
         run.assertions, run.tokens, run.usd = len(task.assertions), result.tokens, result.usd
@@ -74,7 +76,7 @@ class Trial:
         found = survey(self.rules, changes, is_diff=True).violations
         run.violations = [f"{violation.rule.name}: {violation}" for violation in found]
         run.violations += [
-            gate for gate in task.gates if search(f"(?im){gate}", f"{output}\n{calls}")
+            gate for gate in task.gates if search(f"(?i){gate}", f"{output}\n{calls}")
         ]
 
 

@@ -26,7 +26,7 @@ class Assertion:
 
     def holds(self, output: str, tool_calls: str) -> bool:
         if self.type == "must-match-pattern":
-            return search(f"(?im){self.value}", output)
+            return search(f"(?i){self.value}", output)
         text = f"{output}\n{tool_calls}" if self.type == "must-mention-tool" else output
         return (self.value.casefold() in text.casefold()) != (self.type == "must-not-contain")
 

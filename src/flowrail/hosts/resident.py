@@ -16,6 +16,7 @@ from flowrail.engine.core import Engine
 from flowrail.hosts import liveness
 from flowrail.hosts.claude_code import answer, project_start
 from flowrail.hosts.claude_tools import Json, text_at
+from flowrail.hosts.lull import Lull
 from flowrail.shell.syntax import start_next_parser
 
 PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
@@ -29,12 +30,13 @@ class Server:
     def __init__(self) -> None:
         self._engine = Engine(project_start(), resident=True)
         self._client_pid = os.getppid()
+        self._lull = Lull(self._engine.settle)
         self._output = threading.Lock()
         self._cancellations: dict[object, threading.Event] = {}
 
     def serve(self) -> None:
         is_connected = False
-        with ExitStack() as connection:
+        with self._lull.working(), ExitStack() as connection:
             for line in sys.stdin.buffer:
                 try:
                     message = dict(json.loads(line))
@@ -102,7 +104,7 @@ class Server:
         self._send(
             request, result={"content": [{"type": "text", "text": text}], "isError": is_error}
         )
-        self._engine.settle()
+        self._lull.note_event()
 
     def _fail(self, request: Any, code: int, message: str) -> None:
         self._send(request, error={"code": code, "message": message})

@@ -12,14 +12,11 @@ from functools import cached_property
 from pathlib import Path
 
 from flowrail.journal.seals import Json, key_at, seal, unseal
-from flowrail.storage import locked
+from flowrail.storage import locked, overwrite
 
 FORMAT = 1
 FILES = 8
 TORN, HEAD_LOST = "torn line", "head lost"
-
-# One write of this size is whole or absent, whenever the process dies.
-_HEAD_SIZE = 256
 
 
 @dataclass
@@ -92,8 +89,7 @@ class Journal:
 
     def _save(self, head: Head) -> None:
         line, _ = seal({"format": FORMAT, "head": vars(head)}, self.key)
-        with open(self._head_path, "wb", buffering=0, opener=_in_place) as file:
-            file.write(line.ljust(_HEAD_SIZE))
+        overwrite(self._head_path, line)
 
     def _write(self, head: Head, entry: Json) -> None:
         stamp = {"n": head.last + 1, "prev": head.last_mac, "at": round(time.time(), 3)}
@@ -149,10 +145,6 @@ def is_torn(rest: bytes, head: Head) -> bool:
     """Whether what follows the head's end is the start of the next entry, and no more."""
     opening = b'{"n":%d,' % (head.last + 1)
     return bool(rest) and b"\n" not in rest and opening.startswith(rest[: len(opening)])
-
-
-def _in_place(path: str, flags: int) -> int:
-    return os.open(path, flags & ~os.O_TRUNC, 0o600)
 
 
 def _size(path: Path) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from flowrail.caching import Cache
 from flowrail.errors import Problem
 from flowrail.rules.keywords import KeywordIndex
 from flowrail.rules.rule import Rule
@@ -24,6 +25,7 @@ class Catalog:
     """Each rule that lost its name, with the one that has it."""
     notes: dict[str, Rule] = field(default_factory=dict)
     """Kept apart, so that none takes a rule's place or causes a model call."""
+    cache: Cache = field(default_factory=Cache)
 
     def named(self, name: str) -> Rule | None:
         return self.rules.get(name) or self.notes.get(name)
@@ -48,13 +50,13 @@ class Catalog:
     def ranker(self) -> Ranker:
         from flowrail.rules.ranking.ranker import Ranker
 
-        return Ranker(self.rankable)
+        return Ranker(self.rankable, self.cache, "rule-index")
 
     @cached_property
     def note_ranker(self) -> Ranker:
         from flowrail.rules.ranking.ranker import Ranker
 
-        return Ranker(list(self.notes.values()))
+        return Ranker(list(self.notes.values()), self.cache, "note-index")
 
     @cached_property
     def by_keyword(self) -> dict[str, list[Rule]]:
@@ -70,4 +72,15 @@ class Catalog:
 
     @cached_property
     def keywords(self) -> KeywordIndex:
-        return KeywordIndex(self.by_keyword)
+        return self.cache.get(
+            "keywords", self.keywords_version, lambda: KeywordIndex(self.by_keyword)
+        )
+
+    @cached_property
+    def by_landmark(self) -> dict[str, list[Rule]]:
+        """A path can match a rule's patterns only if it holds one of the rule's landmarks."""
+        found: dict[str, list[Rule]] = {}
+        for rule in self.dynamic:
+            for landmark in dict.fromkeys(glob.landmark for glob in rule.globs if glob.includes):
+                found.setdefault(landmark, []).append(rule)
+        return found

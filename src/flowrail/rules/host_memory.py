@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from flowrail.errors import FlowError
 from flowrail.project import Project
-from flowrail.storage import Watch, read_text
+from flowrail.storage import read_text
+from flowrail.watching import Watch
 
 MAX_BYTES = 1_000_000
 MAX_FILES = 300

@@ -33,8 +33,9 @@ def by_paths(catalog: Catalog, paths: Iterable[str]) -> Selection:
     for path in paths:
         if path.startswith("../"):
             continue
-        for rule in catalog.dynamic:
-            if not (rule.globs and path.startswith(rule.scope)):
+        landmarks = filter(path.__contains__, catalog.by_landmark)
+        for rule in dict.fromkeys(r for each in landmarks for r in catalog.by_landmark[each]):
+            if not path.startswith(rule.scope):
                 continue
             if glob := best_match(rule.globs, path.removeprefix(rule.scope) or "."):
                 specificity = _PATTERN + len(rule.scope) + glob.specificity

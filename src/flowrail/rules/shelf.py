@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from flowrail.caching import Cache
 from flowrail.errors import FlowError, Problem
 from flowrail.project import Project
 from flowrail.rules.catalog import Catalog
@@ -14,7 +15,9 @@ from flowrail.rules.note import parse_note
 from flowrail.rules.parsing import parse_rule
 from flowrail.rules.rule import NOTES, Rule
 from flowrail.rules.sources import SWITCHES, Source, sources_of
-from flowrail.storage import Watch, read_text
+from flowrail.storage import read_text
+from flowrail.text import fingerprint
+from flowrail.watching import Stamp, Watch
 
 MAX_RULE_BYTES = 200_000
 KINDS = ("always", "dynamic")
@@ -26,41 +29,55 @@ _NEAR_MISSES = (".txt", ".markdown")
 
 class _File(NamedTuple):
     source: Source
-    text: str | None
     rule: Rule | None
     problems: list[Problem]
+    version: str = ""
+    stamp: Stamp = None
 
 
 class Shelf:
-    """Reads the rules again whenever a file has changed, and parses only the files that have."""
+    """Looks at the rules again whenever a file has changed, and reads only the files that have."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, cache: Cache | None = None) -> None:
+        self._project, self._cache = project, cache or Cache()
         self._files: dict[str, _File] = {}
-        self._memory = HostMemory("", "")
-        self._latest: tuple[object, Watch, Catalog] | None = None
+        self._latest: tuple[object, Watch, object, Catalog] | None = None
 
     def catalog(self, on: Collection[str] = SWITCHES, packages: Sequence[str] = ()) -> Catalog:
         request, latest = (tuple(on), tuple(packages)), self._latest
         if latest and latest[0] == request and latest[1].is_unchanged():
-            return latest[2]
+            return latest[3]
         watch = Watch()
         watch.add(str(self._project.flow / "rules"))
         sources = sources_of(self._project, on, packages)
+        self._files = self._files or self._cache.load("rules") or {}
         files = {
-            path: self._load(Path(path), source)
+            path: self._file(path, source, watch)
             for source in sources
             for path in sorted(self._paths(source, watch), key=str.lower)
         }
+        if any(file is not self._files.get(path) for path, file in files.items() if file.stamp):
+            self._cache.save("rules", files)
         memory = loaded_by_host(self._project, packages, watch)
         is_shipped = any(source.name == "shipped" for source in sources)
-        is_same = (files, memory) == (self._files, self._memory)
-        if latest and is_same and latest[2].is_shipped == is_shipped:
-            catalog = latest[2]
-        else:
-            catalog = _gather(files, memory, is_shipped)
-        self._files, self._memory, self._latest = files, memory, (request, watch, catalog)
+        content = [(path, *file[:3]) for path, file in files.items()], memory, is_shipped
+        is_same = latest and latest[2] == content
+        catalog = (
+            latest[3] if latest and is_same else _gather(files, memory, is_shipped, self._cache)
+        )
+        self._files, self._latest = files, (request, watch, content, catalog)
         return catalog
+
+    def look_at_all(self) -> None:
+        if latest := self._latest:
+            latest[1].look_at_all()
+
+    def _file(self, path: str, source: Source, watch: Watch) -> _File:
+        stamp, known = watch.add(path), self._files.get(path)
+        if stamp and known and (known.stamp, known.source) == (stamp, source):
+            return known
+        file = self._load(Path(path), source)
+        return file._replace(stamp=stamp if file.version else None)
 
     def _paths(self, source: Source, watch: Watch) -> Iterator[str]:
         if source.path.name != source.suffix:
@@ -87,7 +104,6 @@ class Shelf:
             if name.startswith(".") or name == "readme.md":
                 continue
             if name.endswith(source.suffix or SUFFIXES + _NEAR_MISSES):
-                watch.add(entry.path)
                 yield entry.path
             elif entry.is_dir():
                 yield from self._walk(entry.path, source, watch, visited)
@@ -102,16 +118,19 @@ class Shelf:
                 raise FlowError("A rule's name ends in .md.")
         except (FlowError, OSError) as error:
             cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-            return _File(source, None, None, [Problem(label, 1, f"{cause} It is off.")])
-        if (known := self._files.get(str(path))) and (known.source, known.text) == (source, text):
+            return _File(source, None, [Problem(label, 1, f"{cause} It is off.")])
+        known, version = self._files.get(str(path)), fingerprint(text)
+        if known and (known.source, known.version) == (source, version):
             return known
         if source.name == NOTES:
             note, faults = parse_note(name_of(path.name), label, text)
-            return _File(source, text, note.as_rule() if note and note.is_current else None, faults)
+            return _File(
+                source, note.as_rule() if note and note.is_current else None, faults, version
+            )
         if source.is_foreign and is_exported(text):
-            return _File(source, text, None, [])
+            return _File(source, None, [], version)
         always = kind.lower() == "always" if not source.is_foreign else path == source.path
-        return _File(source, text, *parse_rule(name_of(path.name), label, text, always, source))
+        return _File(source, *parse_rule(name_of(path.name), label, text, always, source), version)
 
     def _read(self, path: Path, source: Source) -> str:
         # A plain file lies in a folder that the walk has already confined.
@@ -130,13 +149,13 @@ def name_of(file: str) -> str:
     return next((file[: -len(end)] for end in SUFFIXES if file.lower().endswith(end)), file)
 
 
-def _gather(files: dict[str, _File], memory: HostMemory, is_shipped: bool) -> Catalog:
+def _gather(files: dict[str, _File], memory: HostMemory, is_shipped: bool, cache: Cache) -> Catalog:
     rules: dict[str, Rule] = {}
     notes: dict[str, Rule] = {}
     problems: list[Problem] = []
     shadowed: list[tuple[Rule, Rule]] = []
     bodies: dict[object, Path] = {}
-    for source, _, rule, faults in files.values():
+    for source, rule, faults, *_ in files.values():
         problems += faults
         if rule is None:
             continue
@@ -158,4 +177,4 @@ def _gather(files: dict[str, _File], memory: HostMemory, is_shipped: bool) -> Ca
             shadowed.append((rule, first))
     # An empty file in the overlay has held its name, and that is all it is for.
     with_text = {name: rule for name, rule in rules.items() if rule.body}
-    return Catalog(with_text, tuple(problems), is_shipped, tuple(shadowed), notes)
+    return Catalog(with_text, tuple(problems), is_shipped, tuple(shadowed), notes, cache)

@@ -1,7 +1,12 @@
 """The rules' checks over a repository's files, and their results for other programs."""
 
-from collections.abc import Iterable, Sequence
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -16,7 +21,10 @@ from flowrail.checks.in_rules.code import (
 from flowrail.errors import FlowError
 from flowrail.events import Action
 from flowrail.rules.rule import Rule
-from flowrail.upkeep.revisions import Revision
+from flowrail.upkeep.revisions import Revision, Revisions
+
+BATCH = 200
+MAX_WORKERS = 61  # Windows allows no more.
 
 _SARIF_LEVELS = {Action.WARN: "warning", Action.ASK: "warning", Action.DENY: "error"}
 
@@ -27,6 +35,41 @@ class Survey:
     violations: list[Violation] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+
+
+def survey_on_all_cores(
+    rules: Sequence[Rule], revisions: Revisions, is_diff: bool, advance: Callable[[int], object]
+) -> Survey:
+    """`advance` is told of each batch of files that is done."""
+    whole, each = Survey(), iter(revisions.each)
+    batches = iter(lambda: list(islice(each, BATCH)), [])
+    job = partial(survey, rules, is_diff=is_diff)
+    for part in _spread(job, batches) if revisions.total > 2 * BATCH else map(job, batches):
+        whole.files += part.files
+        whole.violations += part.violations
+        whole.skipped += part.skipped
+        whole.faults += part.faults
+        advance(part.files)
+    whole.violations.sort(key=lambda violation: (violation.place, violation.line))
+    return whole
+
+
+def _spread(
+    job: Callable[[list[Revision]], Survey], batches: Iterable[list[Revision]]
+) -> Iterator[Survey]:
+    """Only a few batches are read ahead, so memory does not grow with the repository."""
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    running: deque[Future[Survey]] = deque()
+    # The progress bar has a thread, and a process that has threads cannot safely fork.
+    with ProcessPoolExecutor(min(cores, MAX_WORKERS), get_context("spawn")) as pool:
+        for batch in batches:
+            running.append(pool.submit(job, batch))
+            if len(running) > 2 * cores:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
 
 
 def survey(rules: Sequence[Rule], revisions: Iterable[Revision], is_diff: bool) -> Survey:
@@ -49,7 +92,6 @@ def survey(rules: Sequence[Rule], revisions: Iterable[Revision], is_diff: bool) 
                 result.violations += change.violations(rule, check)
             except TooSlowError as error:
                 result.faults.append(f"A check in {rule.path} could not judge {place}: {error}.")
-    result.violations.sort(key=lambda violation: (violation.place, violation.line))
     return result
 
 

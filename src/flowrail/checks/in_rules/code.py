@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from flowrail.checks.in_rules.search import search
 from flowrail.errors import FlowError
+from flowrail.expressions import compiled
 from flowrail.globs import best_match
 from flowrail.redaction import excerpt
 from flowrail.rules.check import Check, Subject
@@ -120,9 +121,7 @@ class Source:
         return search(self.text, self.grammar, check.syntax_rule, MAX_SECONDS)
 
     def _by_regex(self, check: Check) -> Iterator[tuple[int, str]]:
-        import regex
-
-        for found in regex.finditer(check.expression, self.text, regex.M, timeout=MAX_SECONDS):
+        for found in compiled(check.expression).finditer(self.text, timeout=MAX_SECONDS):
             text = found[0].lstrip() or found[0]  # `^\s*` also takes the blank lines above.
             yield found.end() - len(text), text
 
@@ -132,10 +131,8 @@ def has_hint(check: Check, text: str) -> bool:
 
 
 def _holds(check: Check, expression: str, text: str) -> bool:
-    import regex
-
     with _in_time(check):
-        return bool(regex.search(expression, text, regex.M, timeout=MAX_SECONDS))
+        return bool(compiled(expression).search(text, timeout=MAX_SECONDS))
 
 
 @contextmanager

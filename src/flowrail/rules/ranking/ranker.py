@@ -7,11 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from flowrail.caching import Cache
 from flowrail.rules.ranking import topics
 from flowrail.rules.ranking.profiles import profile_of
 from flowrail.rules.ranking.terms import share_of_a_word, telling_terms, words
 from flowrail.rules.ranking.topics import Phrases
 from flowrail.rules.rule import Rule
+from flowrail.text import fingerprint
 
 MAX_TEXT = 2_100
 MAX_TERMS = 40
@@ -44,26 +46,36 @@ class Ranking(NamedTuple):
     runners_up: list[Match]
 
 
-class Ranker:
+class _Index:
+    """All that is worked out from the rules, which it knows by their numbers."""
+
     def __init__(self, rules: Sequence[Rule]) -> None:
+        self.holders: dict[str, array[int]] = {}
+        """For each term, a rule's number and the term's weight there, packed in one integer."""
+        self.by_topic: dict[str, list[tuple[int, float]]] = {}
+        self.described: dict[str, list[tuple[int, float]]] = {}
+        self.topics: list[dict[str, float]] = []
+        for number, rule in enumerate(rules):
+            profile = profile_of(rule)
+            self.topics.append(profile.topics)
+            for term, weight in zip(profile.terms, profile.weights, strict=True):
+                self.holders.setdefault(term, array("I")).append(number << 8 | int(weight * _STEPS))
+            for topic, weight in profile.topics.items():
+                self.by_topic.setdefault(topic, []).append((number, _TOPIC_WEIGHT * weight))
+            terms = telling_terms(rule.relevance)
+            for term in terms if 1 < len(terms) <= MAX_RESTATED else ():
+                self.described.setdefault(term, []).append((number, 1 / len(terms)))
+        self.clues = topics.clues_for(list(self.by_topic))
+
+
+class Ranker:
+    def __init__(self, rules: Sequence[Rule], cache: Cache | None = None, name: str = "") -> None:
         self._rules = rules
         self._total = len(rules) + _IMAGINED_RULES + 1
         self._rarest = math.log(self._total / (1.5 + _IMAGINED_RULES * _SHARE_WITH_RARE))
         self._by_version = {rule.version: number for number, rule in enumerate(rules)}
-        self._holders: defaultdict[str, array[int]] = defaultdict(lambda: array("I"))
-        """For each term, a rule's number and the term's weight there, packed in one integer."""
-        self._by_topic: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
-        for number, profile in enumerate(map(profile_of, rules)):
-            for term, weight in zip(profile.terms, profile.weights, strict=True):
-                self._holders[term].append(number << 8 | int(weight * _STEPS))
-            for topic, weight in profile.topics.items():
-                self._by_topic[topic].append((number, _TOPIC_WEIGHT * weight))
-        self._described: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
-        for number, rule in enumerate(rules):
-            terms = telling_terms(rule.relevance)
-            for term in terms if 1 < len(terms) <= MAX_RESTATED else ():
-                self._described[term].append((number, 1 / len(terms)))
-        self._clues = topics.clues_for(list(self._by_topic))
+        key = fingerprint(repr([(rule.label, rule.version, rule.relevance) for rule in rules]))
+        self._index = (cache or Cache()).get(name, key, lambda: _Index(rules))
 
     def rank(
         self, text: str, activity: Iterable[str] = (), triggers: Phrases | None = None
@@ -92,7 +104,7 @@ class Ranker:
             return []
         scores = self._word_scores(terms)
         for topic, likelihood in likely.items():
-            for number, weight in self._by_topic.get(topic, ()):
+            for number, weight in self._index.by_topic.get(topic, ()):
                 scores[number] += likelihood * weight
         for number, share in self._restated(terms).items():
             scores[number] += CONFIDENT * share**2 / math.sqrt(max(1, len(terms) / 8))
@@ -108,12 +120,14 @@ class Ranker:
     def _restated(self, terms: list[str]) -> dict[int, float]:
         """A prompt that restates a short description fits, however everyday the words are."""
         shares: defaultdict[int, float] = defaultdict(float)
-        for number, share in (found for term in terms for found in self._described.get(term, ())):
+        for number, share in (
+            found for term in terms for found in self._index.described.get(term, ())
+        ):
             shares[number] += share
         return {number: share for number, share in shares.items() if share > _RESTATED}
 
     def _leading_topic(self, number: int, likely: dict[str, float]) -> str:
-        own = profile_of(self._rules[number]).topics
+        own = self._index.topics[number]
         return max(filter(likely.__contains__, own), key=lambda t: own[t] * likely[t], default="")
 
     def _word_scores(self, terms: list[str]) -> list[float]:
@@ -122,23 +136,23 @@ class Ranker:
         length = sum(rarity * share_of_a_word(term) for term, rarity in rarities.items())
         scale = _WORD_WEIGHT / _STEPS / math.sqrt(max(1, length / 2))
         scores = [0.0] * len(self._rules)
-        held = [term for term in terms if term in self._holders]
+        held = [term for term in terms if term in self._index.holders]
         for term in heapq.nlargest(MAX_TERMS, held, rarities.__getitem__):
             factor = rarities[term] * scale
-            for packed in self._holders[term]:
+            for packed in self._index.holders[term]:
                 scores[packed >> 8] += factor * (packed & 255)
         return scores
 
     def _rarity(self, term: str) -> float:
         """1 for an uncommon word that one rule has."""
         share = _SHARE_WITH_COMMON if term in words().common else _SHARE_WITH_RARE
-        holders = len(self._holders.get(term, ()))
+        holders = len(self._index.holders.get(term, ()))
         return math.log(self._total / (holders + 0.5 + _IMAGINED_RULES * share)) / self._rarest
 
     def _likely_topics(self, text: str, activity: Iterable[str]) -> dict[str, float]:
         doubts: defaultdict[str, float] = defaultdict(lambda: 1.0)
-        for phrase in self._clues.found_in(text):
-            meanings = self._clues.meanings[phrase]
+        for phrase in self._index.clues.found_in(text):
+            meanings = self._index.clues.meanings[phrase]
             for topic, kind in meanings.items():
                 shared = math.sqrt(len(meanings)) if kind == topics.WEAK else 1
                 doubts[topic] *= 1 - _LIKELIHOOD[kind] / shared

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flowrail.storage import Watch, locked, replace_text
+from flowrail.storage import locked, replace_text
+from flowrail.watching import Watch
 
 if TYPE_CHECKING:
     from flowrail.rules.ranking.topics import Phrases
