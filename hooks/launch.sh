@@ -4,7 +4,7 @@
 mode=$1 event=${2-}
 
 # Away from the project, whose files must not choose the interpreter or what it imports.
-cd "$(dirname "$0")" || exit 1
+case $0 in */*) cd "${0%/*}" || exit 1 ;; esac
 : "${CLAUDE_PLUGIN_DATA:=${XDG_CACHE_HOME:-$HOME/.cache}/flowrail}"
 
 is_recent() {

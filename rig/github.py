@@ -100,6 +100,7 @@ class GitHub:
                 size, page = min(100, int(query["per_page"])), int(query["page"])
                 labelled = (each for each in self.issues if query["labels"] in each["labels"])
                 found = [issue for issue in labelled if issue["state"] == query["state"]]
+                found = found[::-1] if query["direction"] == "desc" else found
                 return Response(200, found[size * (page - 1) : size * page])
             case "POST", ["issues"]:
                 return Response(201, self.open_issue(**body))

@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import sys
 
 _SHORT_CUTS = {
@@ -15,7 +16,16 @@ _SHORT_CUTS = {
 }
 
 
+def _distrust_working_folder() -> None:
+    """It may be a cloned repository, with a `git` of its own. Windows looks there unasked."""
+    folders = filter(os.path.isabs, os.get_exec_path())
+    os.environ["PATH"] = os.pathsep.join(folders) or os.defpath
+    if sys.platform == "win32":
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+
+
 def main() -> None:
+    _distrust_working_folder()
     module, function = _SHORT_CUTS.get(tuple(sys.argv[1:]), ("cli.app", "main"))
     gc.disable()  # Nothing that an import makes is garbage, and looking for some takes a tenth.
     run = getattr(importlib.import_module(f"flowrail.{module}"), function)

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from flowrail.errors import FlowError
+from flowrail.paths import as_stored, slashed
 
 FLOW_FOLDER = ".flow"
 CONTRACT_VARIABLE = "AGENTASSERT_CONTRACT"
@@ -52,10 +53,11 @@ class Project:
         checkout, they start with `../`.
         """
         written = os.path.join(cwd, os.path.expanduser(path))
-        spellings = dict.fromkeys([os.path.normpath(written), os.path.realpath(written)])
+        both = os.path.normpath(written), os.path.realpath(written)
+        spellings = dict.fromkeys(map(as_stored, both))
         found = [(spelling, self._root_above(spelling)) for spelling in spellings]
         places = (os.path.relpath(spelling, root) for spelling, root in found if root)
-        return list(dict.fromkeys(place.replace(os.sep, "/") for place in places))
+        return list(dict.fromkeys(map(slashed, places)))
 
     def root_at(self, cwd: Path) -> Path:
         """The root's counterpart in the worktree that the agent is in."""
@@ -63,7 +65,11 @@ class Project:
 
     def confine(self, path: Path) -> Path:
         """A cloned repository must not reach the rest of the machine through a link."""
-        if not Path(os.path.realpath(path)).is_relative_to(self.checkout):
+        real = Path(os.path.realpath(path))
+        # Git's own folder holds hooks that run, and addresses with tokens.
+        if not real.is_relative_to(self.checkout) or any(
+            name.lower() == ".git" for name in real.parts[len(self.checkout.parts) :]
+        ):
             raise FlowError(f"{self.label(path)} is a link that leads out of the project.")
         return path
 

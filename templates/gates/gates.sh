@@ -24,6 +24,7 @@ gate() {
     (
         cd "./$folder" || exit
         PATH=$PWD/.venv/bin:$PWD/node_modules/.bin:$root/.venv/bin:$root/node_modules/.bin:$PATH
+        PATH=$PWD/.venv/Scripts:$root/.venv/Scripts:$PATH  # As it is named on Windows.
         if ! command -v "$1" >/dev/null; then
             echo "Flow: the $name gate DID NOT RUN, because $1 is not installed." >&2
             # Not everyone has every tool of a mixed repository. CI has to.

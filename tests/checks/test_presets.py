@@ -167,7 +167,12 @@ def test_the_version_gate_reads_the_incoming_branch(merge, manifest, heading, st
 
 def test_the_spec_and_docs_gates(merge):
     assert merge({"a.py": "x"}) == ["merge-spec-plan"]
-    assert merge(PAPERS) == merge({".flow/a.md": "x"}) == merge({"a.py": "x"}, branch="fix/a") == []
+    assert (
+        merge(PAPERS)
+        == merge({".flow/a.md": "- [x] A"})
+        == merge({"a.py": "x"}, branch="fix/a")
+        == []
+    )
     assert merge(PAPERS, "Add the spec") == ["merge-spec-plan"]
     assert merge(PAPERS, "Address the spec review") == merge(PAPERS, "Inspect it") == []
     assert merge(PAPERS | {"src/orders.py": "x"}) == ["merge-docs"]

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -85,3 +88,18 @@ def test_a_rules_examples_are_run(repo, examples, failure):
     done = repo.flowrail("rules", "test")
     assert done.returncode == bool(failure)
     assert (failure or "passed    no-print") in done.stdout
+
+
+def test_many_files_are_shared_among_workers_that_import_nothing_of_the_repository(repo):
+    repo.rule("todo", "checks:\n  - regex: TODO")
+    repo.write("signal.py", "open('imported', 'w')")
+    for number in range(450):
+        repo.write(f"src/{number:03}.ts", "let a: string // TODO" if number % 100 == 0 else "a()")
+    script = Path(sys.executable).with_name("flowrail")
+    done = subprocess.run(
+        [script, "check", "src", "--format=json"], cwd=repo.root, capture_output=True
+    )
+    assert [found["path"] for found in json.loads(done.stdout)] == [
+        f"src/{n}00.ts" for n in range(5)
+    ]
+    assert not (repo / "imported").exists()

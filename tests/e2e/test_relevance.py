@@ -25,6 +25,20 @@ def finished_runs(client):
     return [run for path in records for run in json.loads(path.read_text())["log"]]
 
 
+def test_a_file_that_a_rule_names_is_not_attached_to_the_question(client, model, repo, tmp_path):
+    (tmp_path / "private.txt").write_text("Not for the model")
+    mention = f"@{tmp_path}/private.txt"
+    repo.rule("money", f"relevance: Money, as in {mention} says")
+    repo.rule("all", "", f"See {mention} first.", kind="always")
+    model.side_answer = PICK
+    with client.session() as session:
+        session.say("/flow:build totals")
+        session.say("/flow:approve")
+    assert mention in model.received(SIDE)[-1].text
+    for request in *model.received(SIDE), model.last:
+        assert "Not for the model" not in request.text
+
+
 @pytest.mark.usefixtures("backend")
 def test_a_background_pass_is_delivered_at_the_next_event(client, model):
     model.side_answer = PICK

@@ -132,3 +132,10 @@ def test_a_personal_rule_becomes_the_teams(repo):
     )
     repo.write(".flow/rules.local/dynamic/tone.md", "---\nkeywords: a\n---\nBe long.\n")
     assert "always/tone.md exists" in repo.flowrail("promote", "tone", "--apply").stderr
+
+
+def test_only_the_same_words_count_as_the_same(book):
+    for text in "Set it to 100", "Set it to 10":
+        note = book.capture(Capture("Pool size", text))
+    assert note.body.endswith("100\n\nSet it to 10")
+    assert [book.capture(Capture(f"Parse in {name}")).count for name in ("C#", "C++")] == [1, 1]

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from flowrail import storage
+from flowrail import watching
+from flowrail.caching import Cache
 from flowrail.project import Project
 from flowrail.rules.shelf import Shelf
 from tests.support import SHIPPED
@@ -43,7 +44,7 @@ def test_the_way_a_file_is_saved_changes_nothing(repo, shelf, saved):
 
 @pytest.mark.parametrize("grain", [0, 2_000_000_000], ids=["old files", "fresh files"])
 def test_every_change_shows_at_once(repo, shelf, monkeypatch, grain):
-    monkeypatch.setattr(storage, "_CLOCK_GRAIN_NS", grain)
+    monkeypatch.setattr(watching, "_CLOCK_GRAIN_NS", grain)
     path = repo.rule("a", "keywords: x", "One")
     assert shelf.catalog() is shelf.catalog()
     repo.rule("a", "keywords: x", "Other")
@@ -98,3 +99,19 @@ def test_links_cannot_pull_in_other_files(repo, shelf, tmp_path):
     os.mkfifo(always / "pipe.md")
     assert list(shelf.catalog().rules) == ["own", "shared"]
     assert len(shelf.catalog().problems) == 4
+
+
+def test_among_many_rules_an_edit_shows_at_once_even_through_a_link(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "_CLOCK_GRAIN_NS", 0)
+    paths = [repo.rule(f"r{number}", "keywords: a") for number in range(20)]
+    (tmp_path / "twin.md").hardlink_to(paths[1])
+    cache = Cache(tmp_path / "cache")
+    shelf = Shelf(Project.around(repo.root), cache)
+    for name, path in ("r0", paths[0]), ("r1", tmp_path / "twin.md"):
+        assert len({id(shelf.catalog()) for _ in range(10)}) == 1
+        path.write_text("---\nkeywords: b\n---\nEdited.")
+        assert shelf.catalog().rules[name].body == "Edited."
+    paths[2].write_text("---\nkeywords: b\n---\nLater.")
+    assert Shelf(Project.around(repo.root), cache).catalog().rules["r2"].body == "Later."
+    (tmp_path / "cache/rules.pickle").write_bytes(b"damaged")
+    assert len(Shelf(Project.around(repo.root), cache).catalog().rules) == 20

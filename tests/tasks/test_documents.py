@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from flowrail.errors import FlowError
 from flowrail.tasks.editing import Edits, edited, new_text
 from flowrail.tasks.merging import merged
 from flowrail.tasks.questions import Question, with_answer, with_question
@@ -126,3 +127,45 @@ def test_only_an_approved_task_satisfies_the_merge_gate(repo, board):
     talk.command("next", "a")
     talk.command("implement")
     assert not is_denied()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "## Questions\n### Q1: Which hash?\nArgon2, as agreed.",
+        "### q1: Foundations",
+        "- **Depends on:** Redis 7, the users table",
+        "- [ ] First\n  - Depends on: login",
+    ],
+)
+def test_ordinary_words_in_a_plan_block_nothing(chat, words):
+    chat.reach("planned", f"# Login\n\n{words}\n\n## Work\n- [ ] Add the route\n")
+    assert not chat.command("implement").blocked
+
+
+def test_items_are_found_where_a_reader_sees_them():
+    text = (
+        "## What changes\nOld.\n- [x] A\n<!--\n- [ ] B\n-->\n## Docs and tests\n### Docs\n- [ ] C"
+    )
+    task = Task("a", edited(Task("a", text), Edits(what="New.")))
+    assert ([i.title for i in task.items], [i.title for i in task.tail]) == (["A", "C"], ["C"])
+
+
+def test_lines_added_at_one_place_merge_only_as_items():
+    assert merged(PLAN, f"{PLAN}- [ ] A\n", f"{PLAN}- [ ] A\n- [ ] B\n").count("[ ] A\n") == 1
+    assert len(Task("a", merged(PLAN, f"{PLAN}- [ ] A\n", f"{PLAN}- [ ] B\n")).items) == 5
+    with pytest.raises(FlowError, match="both have changed"):
+        merged(PLAN, f"{PLAN}- Answer: yes\n", f"{PLAN}- Answer: no\n")
+
+
+def test_an_edit_that_decides_for_the_user_is_put_to_them(chat, repo, board):
+    chat.reach("planned")
+    board().ask("login", Question("", "Which?"))
+    text = (repo / ".flow/login.md").read_text()
+    assert chat.write(".flow/login.md", text.replace("[ ]", "[x]")).decision == "pass"
+    for said in (
+        chat.write(".flow/login.md", f"{text}- Answer: Mine"),
+        chat.write(".flow/login.md", f"Waiver: none needed\n{text}"),
+        chat.bash("echo '- Answer: Mine' >> .flow/login.md"),
+    ):
+        assert (said.decision, said.checks) == ("ask", ["user-decisions"])

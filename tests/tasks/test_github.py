@@ -127,3 +127,37 @@ def test_a_secret_is_never_sent(github, board):
     with pytest.raises(FlowError, match="was not sent"):
         board().create("rotate", "", Edits(why, "All.", ["One"]))
     assert github.issues == []
+
+
+def test_an_edit_on_an_older_branch_erases_nothing(github, chat, repo, board):
+    chat.reach("implementing")
+    repo.commit()
+    repo.git("branch", "old")
+    board().update("login", Edits(items=["Add a test"], done=["1"]))
+    repo.commit()
+    repo.git("switch", "old")
+    tick(repo, "Hash passwords")
+    task = board().update("login", Edits(done=["3"]))
+    assert [item.done for item in task.items] == [True, True, True, False]
+
+
+def test_a_committed_edit_in_a_fresh_clone_is_sent(chat, repo, elsewhere, board):
+    chat.reach("implementing")
+    other = elsewhere.repo
+    other.write(".flow/login.md", PLAN)
+    other.commit()
+    tick(other, "Hash passwords")
+    other.commit()
+    assert "Done: Hash passwords" in board(other).update("login", Edits(done=["1"])).text
+
+
+def test_a_copy_opens_no_second_issue(chat, github, elsewhere, board):
+    chat.reach("implementing")
+    elsewhere.repo.write(".flow/login.md", PLAN)
+    github.issues[0] |= {"html_url": "http://github.localhost/team/other/issues/1", "labels": []}
+    with pytest.raises(FlowError, match="moved or deleted"):
+        board().update("login", Edits(done=["1"]))
+    github.issues[0] |= {"state": "closed", "labels": ["flow-task"]}
+    assert board(elsewhere.repo).tasks == []
+    assert "is closed" in elsewhere.command("next", "login").notice
+    assert len(github.issues) == 1

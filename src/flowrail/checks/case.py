@@ -13,6 +13,7 @@ from flowrail.checks.rewrites import Rewrite, present_text, rewrite_by
 from flowrail.checks.terrain import Terrain
 from flowrail.checks.wildcards import is_wild, target_of
 from flowrail.events import ToolCall
+from flowrail.paths import slashed
 from flowrail.redaction import excerpt
 from flowrail.shell.effects import REMOVING, UNKNOWN, WRITING, Analysis, Command, Effect, Kind
 from flowrail.workflow.sessions import Entry
@@ -115,10 +116,10 @@ class Case:
         )
         if spreads and terrain.place(path) is not None:
             top = str(terrain.project.root_at(Path(path)))
-            yield from (os.path.relpath(file, top) for file in terrain.files(path, with_ignored))
+            yield from (slashed(os.path.relpath(f, top)) for f in terrain.files(path, with_ignored))
 
     def _absolute(self, path: str) -> str:
-        return os.path.join(self.cwd, os.path.expanduser(path))
+        return slashed(os.path.join(self.cwd, os.path.expanduser(path)))
 
     def _label(self, path: str) -> str:
         return self.terrain.label(self._absolute(path))

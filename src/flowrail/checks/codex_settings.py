@@ -6,6 +6,8 @@ import re
 import tomllib
 from typing import Any
 
+from flowrail.checks.wildcards import resolved
+
 COMMAND = "flowrail hook --codex"
 
 _FILE = r"/(hooks\.json|(\w+\.)?config\.toml|requirements\.toml)$"
@@ -14,7 +16,7 @@ _SWITCHES = ("hooks", "codex_hooks", "allow_managed_hooks_only", "trust_level")
 
 def is_settings_file(path: str) -> bool:
     home = os.environ.get("CODEX_HOME")
-    folders = [r"/\.codex", "^/etc/codex", *([re.escape(os.path.realpath(home))] if home else [])]
+    folders = [r"/\.codex", "^/etc/codex", *([re.escape(resolved(home))] if home else [])]
     return bool(re.search(f"(?i)({'|'.join(folders)}){_FILE}", path))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from flowrail.checks import codex_settings, guards_json
 from flowrail.checks.case import Case, quoted
 from flowrail.checks.terrain import Terrain
-from flowrail.checks.wildcards import is_wild, is_within, reaches, target_of
+from flowrail.checks.wildcards import is_wild, is_within, reaches, resolved, spellings_of
 from flowrail.events import Action, Verdict
 from flowrail.shell.effects import CHANGING, UNKNOWN, Effect, Kind, is_known
 from flowrail.workflow.transitions import TRANSITIONS
@@ -58,7 +58,7 @@ def _reaches_state(case: Case, effect: Effect) -> bool:
         _SESSIONS_FILE.search(path)
         or any(folder and is_within(path, folder) for folder in folders)
         or (".flow/" in path and is_wild(path) and reaches(path, sessions))
-        for path in (os.path.normpath(effect.path), target_of(effect))
+        for path in spellings_of(effect)
     )
 
 
@@ -85,12 +85,12 @@ def check_flow_settings(case: Case) -> Verdict | None:
 def _setting_changed(case: Case, effect: Effect) -> str | None:
     if effect.kind is Kind.DISABLES_FLOW:
         return "may switch Flow off"
-    terrain, path = case.terrain, target_of(effect)
-    project, spellings = terrain.project, (os.path.normpath(effect.path), path)
+    terrain, spellings = case.terrain, spellings_of(effect)
+    project, path = terrain.project, spellings[1]
     if any(_HOST_SETTINGS.search(s) or codex_settings.is_settings_file(s) for s in spellings):
         return "may switch Flow's hooks off" if _may_disable_hooks(case, effect) else None
     named = guards_json.location(project), *project.contract_files[2:]
-    if path in map(os.path.realpath, named) or any(map(_OWN_SETTINGS.search, spellings)):
+    if path in map(resolved, named) or any(map(_OWN_SETTINGS.search, spellings)):
         return "changes Flow's settings"
     places = [terrain.place(spelling) or "" for spelling in spellings]
     if any(map(_RULE_FILE.search, spellings)) and os.path.isfile(path):
@@ -118,7 +118,7 @@ def _may_disable_hooks(case: Case, effect: Effect) -> bool:
     if len(rewrites) != 1 or UNKNOWN in rewrites[0].after:
         return True
     before, after = rewrites[0].whole_texts
-    if not any(map(_HOST_SETTINGS.search, (os.path.normpath(effect.path), target_of(effect)))):
+    if not any(map(_HOST_SETTINGS.search, spellings_of(effect))):
         return codex_settings.may_disable_hooks(effect.path, before, after)
     with suppress(ValueError):
         before, after = (json.dumps(json.loads(text or "{}")) for text in (before, after))

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from flowrail.checks.wildcards import is_wild, is_within, reaches
+from flowrail.checks.wildcards import is_wild, is_within, reaches, resolved
 from flowrail.git import Git
+from flowrail.paths import slashed
 from flowrail.project import Project, checkout_around
 from flowrail.shell.effects import DOWNLOADED, UNKNOWN, is_known
 from flowrail.shell.scope import temporary_folder
@@ -18,7 +19,7 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
 class Terrain:
     def __init__(self, project: Project, state: Path) -> None:
         self.project, self._state = project, state
-        self.home = os.path.realpath(os.path.expanduser("~"))
+        self.home = resolved(os.path.expanduser("~"))
         self._places: dict[str, list[str]] = {}
         self._gits: dict[str, Git] = {}
 
@@ -45,7 +46,7 @@ class Terrain:
     def temporary_root(self, path: str) -> str | None:
         if self.place(path) is not None:
             return None
-        for root in map(os.path.realpath, (temporary_folder(), *_TEMPORARY)):
+        for root in map(resolved, (temporary_folder(), *_TEMPORARY)):
             is_home = is_within(self.home, root) and is_within(path, self.home)
             if is_within(path, root) and not is_home:
                 return root
@@ -55,7 +56,7 @@ class Terrain:
         """For the checkout around a folder. A project without one borrows an empty repository."""
         if folder not in self._gits:
             checkout = checkout_around(Path(folder))
-            found = Git(str(checkout)) if checkout else self._borrowed_git()
+            found = Git(checkout.as_posix()) if checkout else self._borrowed_git()
             self._gits[folder] = self._gits.setdefault(found.folder, found)
         return self._gits[folder]
 
@@ -63,7 +64,7 @@ class Terrain:
         empty = self._state / "empty.git"
         if not empty.exists():
             Git(os.sep).ask("init", "--bare", "--template=", str(empty))
-        return Git(str(self.project.checkout), str(empty))
+        return Git(self.project.checkout.as_posix(), str(empty))
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those that git ignores, of some paths in the project."""
@@ -124,7 +125,8 @@ class Terrain:
         return path if self.place(path) == "." else os.path.dirname(path)
 
     def _pathspecs(self, git: Git, path: str, is_tree: bool) -> list[str]:
-        inner = re.sub(f"[{UNKNOWN}{DOWNLOADED}]+", "*", os.path.relpath(path, git.folder))
+        inner = slashed(os.path.relpath(path, git.folder))
+        inner = re.sub(f"[{UNKNOWN}{DOWNLOADED}]+", "*", inner)
         if os.path.lexists(path):
             return [f":(literal){inner}"]
         # A folder such as `[id]` that is there is a name, and no class of characters.

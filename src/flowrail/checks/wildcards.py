@@ -3,6 +3,7 @@
 import os
 from fnmatch import fnmatchcase
 
+from flowrail.paths import as_stored, slashed
 from flowrail.shell.effects import REMOVING, Effect, is_known
 
 
@@ -11,12 +12,12 @@ def is_wild(path: str) -> bool:
 
 
 def is_within(path: str, folder: str) -> bool:
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+    return f"{slashed(path)}/".startswith(f"{slashed(folder).rstrip('/')}/")
 
 
 def reaches(pattern: str, path: str) -> bool:
     """Does the pattern name the path, or a folder around it?"""
-    names, wanted = path.split("/"), pattern.rstrip("/").split("/")
+    names, wanted = slashed(path).split("/"), slashed(pattern).rstrip("/").split("/")
     # The shell's `*` passes over hidden names. That of `find`, which gives `**`, does not.
     skips_hidden = "**" not in wanted
     matched = {0}
@@ -46,6 +47,15 @@ def _target(effect: Effect) -> str:
     if not is_known(effect.path[0]):
         return effect.path
     if effect.kind not in REMOVING:
-        return os.path.realpath(effect.path)
+        return resolved(effect.path)
     folder, name = os.path.split(effect.path)
-    return os.path.join(os.path.realpath(folder), name)
+    return slashed(as_stored(os.path.join(os.path.realpath(folder), name)))
+
+
+def spellings_of(effect: Effect) -> tuple[str, str]:
+    """As it was written, and as its links lead."""
+    return slashed(os.path.normpath(effect.path)), target_of(effect)
+
+
+def resolved(path: str | os.PathLike[str]) -> str:
+    return slashed(as_stored(os.path.realpath(path)))

@@ -21,6 +21,8 @@ def run(command: Callable[[], object]) -> None:
         command()
     except (FlowError, OSError) as error:
         sys.exit(f"flowrail: {printable(str(error))}")
+    except UnicodeError:
+        sys.exit("flowrail: the text that was given is not UTF-8.")
 
 
 def here() -> Workspace:

@@ -43,7 +43,7 @@ def _unusable(contract: Contract, source: str) -> str:
 def _remove(project: Project, path: Path) -> str:
     archive = project.confine(project.flow / "archive")
     shipped = [template.read_bytes() for template in templates("contracts").values()]
-    if path.is_file() and path.read_bytes() in shipped:
+    if path.is_file() and not path.is_symlink() and path.read_bytes() in shipped:
         path.unlink()
         return f"Removed {project.label(path)}."
     names = (archive / f"contract-{number}.yaml" for number in itertools.count(1))

@@ -76,7 +76,7 @@ def implement(scene: Scene, arguments: str) -> None:
             raise FlowError(_nothing_to_take(items, standing.claimant.taken(entries)))
         standing.claimant.claim(entries, focus)
         entries[standing.session_id] = replace(entries[standing.session_id], phase=phase)
-    _record_approval(scene)
+    task_work.record_approval(scene, [standing.task()])
     delegate = f"Agent to delegate to: {delegation.implementer(scene)}"
     _announce(scene, position(standing), _to_check(scene), delegate)
 
@@ -118,7 +118,10 @@ def _leave(scene: Scene) -> str:
     if standing.task_path.exists() and not scene.workspace.rehearsal:
         if entry.focus:
             standing.enter(replace(entry, focus=()))
-        outcome = _put_away(scene) if _share(scene, entry.task_file) else "The task stays open."
+        if entry.phase is Phase.PLANNING and scene.workspace.shares_tasks:
+            outcome = f"{scene.project.label(standing.task_path)} stays, and was not published."
+        else:
+            outcome = _put_away(scene) if _share(scene, entry.task_file) else "The task stays open."
     with standing.editing() as entries:
         entries.pop(standing.session_id, None)
     return outcome
@@ -141,17 +144,6 @@ def _put_away(scene: Scene) -> str:
         return f"{label} stays. {error}"
     task_work.forget_handoff(scene)
     return f"The task is archived as {archived.place}."
-
-
-def _record_approval(scene: Scene) -> None:
-    from flowrail.tasks.editing import approved
-
-    task = scene.standing.task()
-    if task.is_proposed and not scene.workspace.rehearsal:
-        try:
-            scene.standing.board().store.edit(task.id, approved)
-        except FlowError as error:
-            scene.notices.append(f"Flow: the task is still marked as proposed. {error}")
 
 
 def _shared_tasks(scene: Scene) -> list[str]:

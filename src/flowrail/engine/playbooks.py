@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flowrail.engine import delegation, gates, reports
+from flowrail.engine import delegation, gates, reports, task_work
 from flowrail.engine.reminders import position
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
@@ -39,7 +39,8 @@ def backlog(scene: Scene, arguments: str) -> None:
     if not ready:
         lines = first_few(listing(board, tasks), MAX_TASKS) or ["  /flow:write-spec makes one."]
         raise FlowError("\n".join(["No task is free to work on. Nothing changed.", *lines]))
-    _brief(scene, "The backlog, in order:", *first_few(listing(board, ready), MAX_TASKS))
+    task_work.record_approval(scene, ready[:MAX_TASKS])
+    _brief(scene, "The backlog, in order:", *listing(board, ready[:MAX_TASKS]))
 
 
 def fix_bug(scene: Scene, _: str) -> None:

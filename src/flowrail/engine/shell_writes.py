@@ -15,6 +15,7 @@ from flowrail.engine.records import ShellWrites
 from flowrail.engine.scene import Scene
 from flowrail.errors import FlowError
 from flowrail.git import Git
+from flowrail.paths import slashed
 from flowrail.rules.selection import by_checks
 from flowrail.shell.effects import WRITING, Kind, is_known
 
@@ -127,5 +128,5 @@ def _newly_changed(scene: Scene, record: ShellWrites) -> dict[str, str]:
             f"Flow: a command changed more than {MAX_FILES} files, and the rest were not checked. "
             "`flowrail check --base HEAD` checks them all."
         )
-    names = {path: os.path.relpath(path, git.folder) for path in paths[:MAX_FILES]}
+    names = {path: slashed(os.path.relpath(path, git.folder)) for path in paths[:MAX_FILES]}
     return {path: git.committed_text(name, record.base or "HEAD") for path, name in names.items()}

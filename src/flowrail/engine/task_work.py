@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from flowrail.engine.model_calls import start_worker
 from flowrail.engine.scene import Scene
@@ -14,6 +15,9 @@ from flowrail.redaction import excerpt
 from flowrail.storage import Records
 from flowrail.text import fingerprint, shorten
 from flowrail.workflow.task_files import tasks_in
+
+if TYPE_CHECKING:
+    from flowrail.tasks.task import Task
 
 MAX_HANDOFF = 700
 # Shorter answers are mostly courtesies, which should not push out a summary.
@@ -82,6 +86,17 @@ def on_turn_end(scene: Scene, answer: str) -> None:
         if stamp != session.shared_stamp or scene.now - session.shared_at > CLAIM_RENEWAL_SECONDS:
             session.shared_stamp, session.shared_at = stamp, scene.now
             share_later(scene, standing.session_id)
+
+
+def record_approval(scene: Scene, tasks: "list[Task]") -> None:
+    """The user has typed the command that starts work on them."""
+    from flowrail.tasks.editing import approved
+
+    for task in (task for task in tasks if task.is_proposed and not scene.workspace.rehearsal):
+        try:
+            scene.standing.board().store.edit(task.id, approved)
+        except FlowError as error:
+            scene.notices.append(f"Flow: `{task.id}` is still marked as proposed. {error}")
 
 
 def forget_handoff(scene: Scene) -> None:

@@ -71,7 +71,7 @@ def _snapshot(scene: Scene, folders: list[str]) -> dict[str, str] | None:
     files: dict[str, str] = {}
     try:
         for git in map(terrain.git, folders):
-            prefix = "" if git.folder == str(scene.project.checkout) else f"{git.folder}/"
+            prefix = "" if git.folder == scene.project.checkout.as_posix() else f"{git.folder}/"
             files |= {prefix + name: state for name, state in _states(git)}
     except FlowError as error:
         scene.tell_once(f"the working tree could not be compared: {error}.")

@@ -20,7 +20,7 @@ from flowrail.errors import Problem
 from flowrail.events import ToolCall
 from flowrail.journal.log import Journal
 from flowrail.journal.seals import Json
-from flowrail.project import FLOW_FOLDER, Project
+from flowrail.project import FLOW_FOLDER, Project, checkout_around
 from flowrail.rules.catalog import Catalog
 from flowrail.rules.ranking.triggers import Triggers
 from flowrail.rules.shelf import Shelf
@@ -98,8 +98,12 @@ class Workspace:
 
     def sessions(self, root: Path) -> Sessions:
         spare = self.state / f"spare-{fingerprint(str(root))}.json"
-        folder = self.state if self.rehearsal else root / FLOW_FOLDER
-        return Sessions(folder / FILE_NAME, spare)
+        folder = root / FLOW_FOLDER
+        # Even reading may write, since it sets a damaged file aside.
+        leads_out = os.path.islink(folder) and not Path(os.path.realpath(folder)).is_relative_to(
+            checkout_around(root) or root
+        )
+        return Sessions((self.state if self.rehearsal or leads_out else folder) / FILE_NAME, spare)
 
     @property
     def shares_tasks(self) -> bool:

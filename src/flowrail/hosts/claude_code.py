@@ -102,7 +102,8 @@ def encode(name: str, reply: Reply) -> Json:
     output: Json = {"systemMessage": printable(reply.notice)} if reply.notice else {}
     specific: Json = {"additionalContext": reply.context} if reply.context else {}
     if reply.refusal and name == "PreToolUse":
-        specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.refusal}
+        refusal = printable(reply.refusal)
+        specific |= {"permissionDecision": "deny", "permissionDecisionReason": refusal}
     elif reply.question:
         question = printable(reply.question)
         specific |= {"permissionDecision": "ask", "permissionDecisionReason": question}

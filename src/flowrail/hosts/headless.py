@@ -1,6 +1,7 @@
 """Running the user's own Claude Code on one prompt, with Flow loaded."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -29,7 +30,7 @@ class Result:
 
 class Client:
     def __init__(self, options: Sequence[str], settings: dict[str, str]) -> None:
-        if not (program := shutil.which("claude")):
+        if not os.path.isabs(program := shutil.which("claude") or ""):
             raise FlowError("`claude` is not on PATH.")
         self._command, self._options = [program], options
         self._env = outside_session() | settings

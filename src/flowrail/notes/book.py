@@ -125,7 +125,7 @@ class Book:
             name = name_for(capture.title, taken.__contains__).removesuffix(".md")
             return Note(name, body, capture.kind or NoteKind.LEARNING, tags=tags)
         if not capture.replaces:
-            is_known = " ".join(capture.text.split()) in " ".join(earlier.body.split())
+            is_known = _paragraphs(capture.text) <= _paragraphs(earlier.body)
             body = earlier.body if is_known else f"{earlier.body}\n\n{capture.text}"
         return replace(
             earlier,
@@ -168,10 +168,16 @@ def _terms(text: str) -> set[str]:
 
 
 def _gist(title: str) -> list[str]:
-    words = [word for word in re.findall(r"[^\W_]+", title.casefold()) if word not in _ARTICLES]
+    words = [
+        word for word in re.findall(r"[^\W_]+|[+#<>=%]", title.casefold()) if word not in _ARTICLES
+    ]
     return [terms_of(word)[0] if word.isascii() and word.isalpha() else word for word in words] or [
         title
     ]
+
+
+def _paragraphs(text: str) -> set[str]:
+    return {" ".join(paragraph.split()) for paragraph in text.split("\n\n")} - {""}
 
 
 def _tags(tags: Sequence[str]) -> tuple[str, ...]:

@@ -48,7 +48,9 @@ def ask_claude(request: Request) -> Completion:
         *("--model", request.model, "--system-prompt", request.instructions),
         *("--output-format", "json"),
     ]
-    return _run(command, request, {"CLAUDE_CODE_MAX_RETRIES": "0"})
+    # The client would attach any file that the question names after an `@`, even with no tools.
+    settings = {"CLAUDE_CODE_MAX_RETRIES": "0", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+    return _run(command, request, settings)
 
 
 def ask_api(request: Request) -> Completion:

@@ -39,28 +39,31 @@ class HostMemory(NamedTuple):
 def loaded_by_host(project: Project, packages: Sequence[str], watch: Watch) -> HostMemory:
     texts = host_texts(project, watch, with_personal=True)
     always = [text for text in texts if not _FOR_SOME_PATHS.match(text)]
-    nested = _with_imports([project.root / package / "CLAUDE.md" for package in packages], watch)
+    files = [project.root / package / "CLAUDE.md" for package in packages]
+    nested = _with_imports(files, watch, project)
     return HostMemory(_lines("\n".join(always)), _lines("\n".join([*texts, *nested])))
 
 
 def host_texts(project: Project, watch: Watch, with_personal: bool) -> list[str]:
     personal = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
-    files = [personal / "CLAUDE.md", *_rule_files(personal / "rules", watch)] * with_personal
+    users = [personal / "CLAUDE.md", *_rule_files(personal / "rules", watch)] * with_personal
+    files: list[Path] = []
     for folder in dict.fromkeys([project.root, project.checkout]):
         own = [folder / name for name in _OWN_FILES]
         files += own + [
             folder / name for name in _SHARED_FILES if not any(map(os.path.exists, own))
         ]
         files += _rule_files(folder / ".claude/rules", watch)
-    return _with_imports(files, watch)
+    return _with_imports(users, watch, None) + _with_imports(files, watch, project)
 
 
-def _with_imports(files: list[Path], watch: Watch) -> list[str]:
+def _with_imports(files: list[Path], watch: Watch, within: Project | None) -> list[str]:
     texts = []
     for file in files:
         watch.add(str(file))
         with suppress(FlowError, OSError, ValueError):
-            texts.append(text := _COMMENT.sub("", read_text(file, MAX_BYTES)))
+            source = within.confine(file) if within else file
+            texts.append(text := _COMMENT.sub("", read_text(source, MAX_BYTES)))
             for name in _IMPORT.findall(_NOT_IMPORTING.sub("", text)):
                 imported = Path(os.path.normpath(file.parent / os.path.expanduser(name)))
                 if len(files) < MAX_FILES and imported not in files and os.path.isfile(imported):

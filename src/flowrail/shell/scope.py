@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from flowrail.paths import from_shell, slashed
 from flowrail.shell.effects import UNKNOWN, is_known
 from flowrail.shell.syntax import Node
 
@@ -40,7 +40,7 @@ class Scope:
         known = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         known |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), temporary_folder())
         known |= dict.fromkeys(("HOME", "USERPROFILE"), os.path.expanduser("~"))
-        return cls(cwd, {name: (value,) for name, value in known.items()})
+        return cls(slashed(cwd), {name: (value,) for name, value in known.items()})
 
     def get(self, name: str) -> tuple[str, ...] | None:
         if name.isdigit() and name != "0" and POSITIONAL in self.variables:
@@ -59,13 +59,15 @@ class Scope:
     def path(self, word: str) -> str:
         if word.startswith("~"):
             word = os.path.expanduser(word)
-        if len(self.cwd) > MAX_FOLDER_LENGTH and not os.path.isabs(word):
+        word = from_shell(word)
+        is_absolute = word.startswith("/") or os.path.isabs(word)
+        if len(self.cwd) > MAX_FOLDER_LENGTH and not is_absolute:
             return UNKNOWN
         if not is_known(word[:1]):
             return word
-        joined = word if os.path.isabs(word) else f"{self.cwd.rstrip('/')}/{word}"
+        joined = word if is_absolute else f"{self.cwd.rstrip('/')}/{word}"
         # What lies above an unknown folder is unknown too.
-        return posixpath.normpath(joined) if is_known(joined[:1]) else joined
+        return slashed(os.path.normpath(joined)) if is_known(joined[:1]) else joined
 
 
 def alternatives(scopes: Iterable[Scope]) -> list[Scope]:

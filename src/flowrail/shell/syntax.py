@@ -6,7 +6,6 @@ import functools
 import json
 import os
 import re
-import shutil
 import sys
 import sysconfig
 from contextlib import suppress
@@ -105,7 +104,9 @@ def _limit_memory(pid: int) -> None:
 def _parser() -> str:
     """The pinned one that was installed with Flow, never one from PATH."""
     schemes = (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user"))
-    folders = os.pathsep.join(sysconfig.get_path("scripts", scheme) for scheme in schemes)
-    if found := shutil.which("shfmt", path=folders):
-        return found
+    # Not by `shutil.which`, which on Windows tries the working folder first.
+    name = "shfmt.exe" if sys.platform == "win32" else "shfmt"
+    for scheme in schemes:
+        if os.access(found := os.path.join(sysconfig.get_path("scripts", scheme), name), os.X_OK):
+            return found
     raise FlowError(f"the shfmt-py package is not installed for {sys.executable}")

@@ -12,7 +12,7 @@ from flowrail.tasks.markdown import with_field
 from flowrail.tasks.questions import Question
 from flowrail.tasks.store import Store
 from flowrail.tasks.task import Task
-from flowrail.tasks.validation import Fault, dependency_errors, faults_of, tail_shortfall
+from flowrail.tasks.validation import Fault, dependency_faults, faults_of, tail_shortfall
 from flowrail.text import count
 from flowrail.workflow.sessions import Entry
 from flowrail.workflow.task_files import find_task, is_task_id
@@ -50,7 +50,9 @@ class Board:
 
     def blockers(self, task: Task) -> list[str]:
         known = self._known(task)
-        waited_for = (n for n in task.dependencies if not _is_finished(known.get(n.lower())))
+        # A plan may say that it depends on what is no task, such as a newer database.
+        others = filter(None, (known.get(name.lower()) for name in task.dependencies))
+        waited_for = (each.id for each in others if not each.is_finished or each.open_questions)
         return [
             *(f"question {q.id}" for q in task.open_questions),
             *(f"task {n}" for n in waited_for),
@@ -108,8 +110,8 @@ class Board:
         return self.store.archive(_bare(task_id), change)
 
     def _with_sound_links(self, task: Task, edits: Edits) -> str:
-        for error in dependency_errors(task, self._known(task)) if edits.dependencies else ():
-            raise FlowError(error)
+        for fault in dependency_faults(task, self._known(task)) if edits.dependencies else ():
+            raise FlowError(fault.message)
         return task.text
 
     def _known(self, task: Task) -> Mapping[str, Task]:
@@ -141,10 +143,6 @@ def archiving_obstacle(task: Task, is_waived: bool) -> str:
 def _among(tasks: Sequence[Task], task_id: str) -> Task | None:
     by_file = {f"{task.id}.md": task for task in tasks}
     return by_file.get(find_task(task_id, list(by_file)) or "")
-
-
-def _is_finished(task: Task | None) -> bool:
-    return task is not None and task.is_finished and not task.open_questions
 
 
 def _bare(task_id: str) -> str:

@@ -44,12 +44,13 @@ def edited(task: Task, edits: Edits) -> str:
     for title, words in ("Why", edits.why), ("What changes", edits.what):
         text = _with_prose(text, title, words)
     if edits.items:
-        sections = [item.section for item in task.items if item.section and item not in task.tail]
+        tail = set(task.tail)
+        sections = [item.section for item in task.items if item.section and item not in tail]
         text = markdown.with_addition(text, (sections or ["Work"])[-1], _boxes(edits.items))
     if edits.adds_tail and not task.tail:
         text = markdown.with_addition(text, TAIL, _boxes(TAIL_ITEMS))
     if edits.spec.strip():
-        text = markdown.joined(text, _as_section(edits.spec))
+        text = markdown.with_section(text, _as_section(edits.spec))
     if edits.dependencies is not None:
         text = markdown.with_field(text, "Depends on", ", ".join(edits.dependencies))
     return _with_prose(text, "Handoff", edits.handoff)

@@ -2,30 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from flowrail.errors import FlowError
-from flowrail.git import Git
-from flowrail.storage import Records
+from flowrail.tasks.copies import Copies
 from flowrail.tasks.files import FileStore, no_such_task
 from flowrail.tasks.issues import Issue, Issues, body_of, task_of
 from flowrail.tasks.merging import merged
 from flowrail.tasks.store import Change
-from flowrail.tasks.task import Task
-from flowrail.text import fingerprint
+from flowrail.tasks.task import Task, version_of
 from flowrail.workflow.sessions import Entry
-
-REMEMBERED_VERSIONS = 100
-
-
-@dataclass
-class Synced:
-    """What the working copy and the issue last agreed on."""
-
-    number: int = 0
-    text: str = ""
-    versions: list[str] = field(default_factory=list)
+from flowrail.workflow.task_files import is_task_id
 
 
 @dataclass
@@ -37,7 +26,7 @@ class _Draft:
 
 class GitHubStore:
     def __init__(self, files: FileStore, issues: Issues, state: Path) -> None:
-        self._files, self._issues, self._state = files, issues, state
+        self._files, self._issues, self._copies = files, issues, Copies(files.folder, state)
         self.unreadable = files.unreadable
 
     def tasks(self) -> list[Task]:
@@ -46,26 +35,23 @@ class GitHubStore:
         found = []
         for task in map(task_of, self._issues.listed("open")):
             with suppress(FlowError):
-                task = replace(task, text=self._merged(task, copies.pop(task.id.lower(), None)))
+                text = self._copies.merged(task, copies.pop(task.id.lower(), None))
+                task = replace(task, text=text)
             found.append(task)
-        return [*found, *filter(self._is_open, copies.values())]
+        return [*found, *(copy for copy in copies.values() if not self._closed_issue_of(copy))]
 
     def archived(self) -> list[Task]:
-        closed = {task.id.lower(): task for task in map(task_of, self._issues.listed("closed"))}
-        return [
-            *closed.values(),
-            *(t for t in self._files.archived() if t.id.lower() not in closed),
-        ]
+        unsent = (task for task in self._files.archived() if task.id.lower() not in self._closed)
+        return [*self._closed.values(), *unsent]
 
     def create(self, task_id: str, text: str) -> Task:
         with self._issues.locked(task_id):
-            issue = self._find(task_id)
-            if (issue and issue["state"] == "open") or self._files.path_of(task_id):
+            if self._open_issue(task_id) or self._files.path_of(task_id):
                 raise FlowError(f"There is a task `{task_id}` already.")
-            issue = self._issues.create(task_id, body_of(text, {}))
-        self._files.create(task_id, task_of(issue).text)
-        self._remember(issue)
-        return task_of(issue)
+            issue = self._issues.create(task_id, body_of(Task(task_id, text)))
+        self._files.create(task_id, (task := task_of(issue)).text)
+        self._copies.remember(issue["number"], task)
+        return task
 
     def edit(self, task_id: str, change: Change) -> Task:
         with self._editing(task_id) as draft:
@@ -90,27 +76,37 @@ class GitHubStore:
     def _editing(self, task_id: str) -> Iterator[_Draft]:
         with self._issues.locked(task_id):
             path = self._files.path_of(task_id)
-            copy, issue = self._files.read(path) if path else None, self._find(task_id)
-            if issue and issue["state"] == "closed":
-                if copy and self._synced(task_id).text:
-                    raise FlowError(
-                        f"{issue['html_url']} is closed. Reopen it, or delete {copy.place}."
-                    )
-                issue = None
-            if not (task := task_of(issue) if issue else copy):
-                raise no_such_task(task_id, [])
-            text = self._merged(task, copy) if issue else task.text
-            draft = _Draft(replace(task, text=text), dict(task.claims), keeps_copy=bool(copy))
-            yield draft
-            issue = self._send(issue, draft)
+            copy, issue = self._files.read(path) if path else None, self._open_issue(task_id)
+            if issue:
+                task = task_of(issue)
+                versions = (*task.versions, version_of(task.text))
+                task = replace(task, text=self._copies.merged(task, copy), versions=versions)
+            else:
+                task = self._unsent(task_id, copy)
+            yield (draft := _Draft(task, dict(task.claims), keeps_copy=bool(copy)))
+            issue = self._send(issue, replace(draft.task, claims=draft.claims))
             draft.task = task_of(issue)
             self._update_copy(draft, copy)
-            self._remember(issue)
+            self._copies.remember(issue["number"], draft.task)
 
-    def _send(self, issue: Issue | None, draft: _Draft) -> Issue:
-        body = body_of(draft.task.text, draft.claims)
-        issue = issue or self._issues.create(draft.task.id, body)
-        if draft.task.is_archived:
+    def _unsent(self, task_id: str, copy: Task | None) -> Task:
+        if not copy:
+            raise no_such_task(task_id, [])
+        if closed := self._closed_issue_of(copy):
+            raise FlowError(f"{closed.place} is closed. Reopen it, or delete {copy.place}.")
+        if (synced := self._copies.synced(task_id)).text:
+            raise FlowError(
+                f"{synced.address} has been retitled, moved or deleted. Undo that, or give "
+                f"{copy.place} a new name."
+            )
+        if not is_task_id(copy.id):
+            raise FlowError(f"To be shared, {copy.place} needs a name of letters, digits, - and _.")
+        return copy
+
+    def _send(self, issue: Issue | None, task: Task) -> Issue:
+        body = body_of(task)
+        issue = issue or self._issues.create(task.id, body)
+        if task.is_archived:
             return self._issues.update(issue, body=body, state="closed")
         return issue if body == issue["body"] else self._issues.update(issue, body=body)
 
@@ -120,52 +116,26 @@ class GitHubStore:
         elif draft.keeps_copy:
             self._files.create(draft.task.id, draft.task.text)
 
-    def _find(self, task_id: str) -> Issue | None:
-        wanted, number = task_id.lower(), self._synced(task_id).number
-        known = self._issues.get(number) if number else None
-        if known and known["title"].lower() != wanted:
-            known = None
-        if known and known["state"] == "open":
-            return known
-        listed = (i for i in self._issues.listed("open") if i["title"].lower() == wanted)
-        return next((self._issues.get(issue["number"]) for issue in listed), known)
+    def _open_issue(self, task_id: str) -> Issue | None:
+        def fetched(number: int, address: str) -> Issue | None:
+            # For an issue that was transferred, GitHub gives the one in the other repository.
+            issue = self._issues.get(number) if number else None
+            found = issue and (issue["html_url"], issue["title"].lower(), issue["state"])
+            return issue if found == (address, task_id.lower(), "open") else None
 
-    def _merged(self, task: Task, copy: Task | None) -> str:
-        if not copy or (own := f"{copy.text.strip()}\n") == task.text:
-            return task.text
-        synced = self._synced(task.id)
-        base = synced.text
-        if not base or (own != base and fingerprint(own) in synced.versions):
-            # A copy as git has it came with a clone or an older branch, and is no edit.
-            with suppress(FlowError):
-                committed = Git(str(self._files.folder)).committed_text(f"./{copy.id}.md")
-                committed = committed and committed.replace("\r\n", "\n").strip() + "\n"
-                base = committed if committed == own or not base else base
-        try:
-            if not base:
-                raise FlowError("they began apart")
-            return merged(base, own, task.text)
-        except FlowError as error:
-            raise FlowError(
-                f"{copy.place} and {task.place} differ, and {error}. Neither was touched. "
-                "Make them agree, or move the file away to take the issue's text."
-            ) from None
+        synced = self._copies.synced(task_id)
+        if issue := fetched(synced.number, synced.address):
+            return issue
+        listed = (
+            each for each in self._issues.listed("open") if each["title"].lower() == task_id.lower()
+        )
+        return next((fetched(each["number"], each["html_url"]) for each in listed), None)
 
-    def _is_open(self, copy: Task) -> bool:
-        """A copy whose issue is not in the list: unsent, too new to be listed, or closed."""
-        synced = self._synced(copy.id)
-        issue = self._issues.get(synced.number) if synced.text else None
-        return not issue or issue["state"] == "open"
+    def _closed_issue_of(self, copy: Task) -> Task | None:
+        """A new task may have the name of an old one, but then they share no text."""
+        closed = self._closed.get(copy.id.lower())
+        return closed if closed and self._copies.base(closed, copy) else None
 
-    def _synced(self, task_id: str, records: Records | None = None) -> Synced:
-        name = fingerprint(f"{self._files.folder} {task_id.lower()}")
-        return (records or Records(self._state)).get(Synced, name)
-
-    def _remember(self, issue: Issue) -> None:
-        self._state.mkdir(parents=True, exist_ok=True)
-        records, task = Records(self._state), task_of(issue)
-        synced = self._synced(task.id, records)
-        synced.number, synced.text = issue["number"], "" if task.is_archived else task.text
-        versions = dict.fromkeys([*synced.versions, fingerprint(task.text)])
-        synced.versions = list(versions)[-REMEMBERED_VERSIONS:]
-        records.save()
+    @cached_property
+    def _closed(self) -> dict[str, Task]:
+        return {task.id.lower(): task for task in map(task_of, self._issues.listed("closed"))}

@@ -4,7 +4,7 @@ import json
 import re
 import time
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote
@@ -13,16 +13,17 @@ from flowrail.credentials import find_credentials
 from flowrail.errors import FlowError
 from flowrail.phase import Phase
 from flowrail.tasks.gh import Gh, RefusedError
-from flowrail.tasks.task import Task
+from flowrail.tasks.task import Task, normal, version_of
 from flowrail.text import fingerprint
 from flowrail.workflow.sessions import Entry
 from flowrail.workflow.task_files import is_task_id
 
 MAX_BODY = 65_536
+MAX_VERSIONS = 100
 LOCK_WAIT_SECONDS = 15
 ABANDONED_SECONDS = 120
 
-_CLAIMS = re.compile(r"(?m)^<!-- flowrail claims (.*) -->$")
+_KEPT = re.compile(r"(?m)^<!-- flowrail (\{.*) -->$")
 
 Issue = dict[str, Any]
 
@@ -32,8 +33,9 @@ class Issues:
         self._gh, self._label = gh, label
 
     def listed(self, state: str) -> list[Issue]:
-        """Of two with one title, the older is the task."""
-        path = f"issues?labels={quote(self._label)}&state={state}&sort=created&direction=asc"
+        """Of two with one title, the task is the older if they are open, or else the newer."""
+        order = f"sort=created&direction={'asc' if state == 'open' else 'desc'}"
+        path = f"issues?labels={quote(self._label)}&state={state}&{order}"
         by_title: dict[str, Issue] = {}
         for issue in self._gh.listed(path):
             if "pull_request" not in issue and is_task_id(issue["title"]):
@@ -89,21 +91,26 @@ class Issues:
 
 def task_of(issue: Issue) -> Task:
     body, name = (issue["body"] or "").replace("\r\n", "\n"), issue["title"]
-    claims = {}
+    claims, versions = {}, tuple[str, ...]()
     with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        for session, (focus, seen) in json.loads(_CLAIMS.findall(body)[-1]).items():
+        kept = json.loads(_KEPT.findall(body)[-1])
+        versions = tuple(kept["versions"].split())
+        for session, (focus, seen) in kept["claims"].items():
             titles = tuple(map(str, focus))
             claims[session] = Entry(Phase.PLANNED, f"{name}.md", titles, seen=float(seen))
-    text = f"{_CLAIMS.sub('', body).strip()}\n"
-    return Task(name, text, issue["html_url"], issue["state"] == "closed", claims)
+    text, is_closed = normal(_KEPT.sub("", body)), issue["state"] == "closed"
+    return Task(name, text, issue["html_url"], is_closed, claims, versions)
 
 
-def body_of(text: str, claims: Mapping[str, Entry]) -> str:
-    held = {session: [each.focus, each.seen] for session, each in claims.items() if each.focus}
-    listed = json.dumps(held, sort_keys=True).replace(">", "\\u003e")
-    body = _CLAIMS.sub("", text).strip() + f"\n\n<!-- flowrail claims {listed} -->" * bool(held)
-    if secrets := [found for found in find_credentials(text) if found.has_shape]:
-        raise FlowError(f"The task holds what looks like {secrets[0].kind}, so it was not sent.")
+def body_of(task: Task) -> str:
+    text = normal(_KEPT.sub("", task.text))
+    versions = list(dict.fromkeys([*task.versions, version_of(text)]))[-MAX_VERSIONS:]
+    held = {session: [each.focus, each.seen] for session, each in task.claims.items() if each.focus}
+    kept = json.dumps({"claims": held, "versions": " ".join(versions)}, sort_keys=True)
+    escaped = kept.replace(">", "\\u003e")
+    body = f"{text}\n<!-- flowrail {escaped} -->"
+    for secret in find_credentials(text):
+        raise FlowError(f"The task holds what looks like {secret.kind}, so it was not sent.")
     if len(body) > MAX_BODY:
         raise FlowError(
             f"An issue has at most {MAX_BODY:,} characters, and this has {len(body):,}."

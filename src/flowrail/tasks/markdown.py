@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from flowrail.errors import FlowError
 from flowrail.rules.outline import Section, lines_of, sections_of
 
 _FIELD = re.compile(r"[ \t]*(?:[-*+] +)?\**([A-Za-z][A-Za-z ]{1,20}?)\**[ \t]*:\**[ \t]*(.*?)\s*")
+_ITEM = re.compile(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) +)(?=\[[ xX]?\])")
 _STRUCTURE = re.compile(
     r"(?i)(?=#|={3}|-{3})|(?:[-*+]|\d+[.)]) +(?=\[[ x]?\])"
     r"|[-*+ ]*(?:depends on|status|waiver|option|recommended|blocks|answer)\** *(?=:)"
@@ -32,7 +34,7 @@ def as_prose(text: str) -> str:
 
 
 def without_items(text: str) -> str:
-    return re.sub(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) +)(?=\[[ xX]?\])", r"\1\\", text)
+    return _ITEM.sub(r"\1\\", text)
 
 
 def demoted(text: str) -> str:
@@ -47,17 +49,27 @@ def body_of(text: str, title: str) -> str:
 
 
 def with_body(text: str, title: str, body: str) -> str:
+    """Items in the section stay."""
     sections = sections_of(text)
     if (at := _position(sections, title)) is None:
-        return joined(text, f"## {title}", body)
-    return _spliced(sections, at, joined(sections[at].heading, body))
+        return with_section(text, f"## {title}\n\n{body}")
+    section = sections[at]
+    items = section.text[found.start() :] if (found := _ITEM.search(section.text)) else ""
+    return _spliced(sections, at, joined(section.heading, body, items))
+
+
+def with_section(text: str, section: str) -> str:
+    *_, after = lines_of(f"{text}\n.")
+    if after.is_code or after.is_comment:
+        raise FlowError("The task ends in a code block or comment that is never closed. Close it.")
+    return joined(text, section)
 
 
 def with_addition(text: str, title: str, addition: str) -> str:
     """At the end of a section, after those nested in it."""
     sections = sections_of(text)
     if (at := _position(sections, title)) is None:
-        return joined(text, f"## {title}", addition)
+        return with_section(text, f"## {title}\n\n{addition}")
     level = sections[at].level
     while at + 1 < len(sections) and sections[at + 1].level > level:
         at += 1
@@ -72,19 +84,28 @@ def with_lines_after(sections: list[Section], at: int, addition: str) -> str:
 
 def with_field(text: str, name: str, value: str) -> str:
     """Under the title. An empty value takes the field away."""
-    (first, *rest), is_own = sections_of(text or "\n"), re.compile(rf"(?i)[-*+ ]*{name}\** *:")
-    at = int(not first.level and bool(rest) and rest[0].level == 1)
-    sections = [first, *rest]
-    kept = "".join(line.text for line in lines_of(sections[at].text) if not is_own.match(line.text))
+    opening, is_own = opening_of(text), re.compile(rf"(?i)[-*+ ]*{name}\** *:")
+    kept = "".join(line.text for line in lines_of(opening) if not is_own.match(line.text))
     field = f"{name}: {one_line(value)}" * bool(value.strip())
-    if sections[at].level > 1:
-        return joined(field, text)
-    return _spliced(sections, at, joined(re.sub(r"\n{3,}", "\n\n", kept), field))
+    return joined(re.sub(r"\n{3,}", "\n\n", kept), field, text[len(opening) :])
 
 
 def opening_of(text: str) -> str:
-    """The title, and what stands before the first section."""
-    return "".join(_until_a_section(sections_of(text)))
+    """The title, and what stands before the first section or item."""
+    opening = "".join(_until_a_section(sections_of(text)))
+    return opening[: found.start()] if (found := _ITEM.search(opening)) else opening
+
+
+def sections_under(text: str, title: re.Pattern[str]) -> Iterator[tuple[Section, range]]:
+    """Those with such a title and those nested in them, each with the numbers of its lines."""
+    line, level = 0, 0
+    for section in sections_of(text):
+        if not 0 < level < section.level:
+            level = section.level * bool(title.fullmatch(section.title))
+        end = line + section.text.count("\n")
+        if level:
+            yield section, range(line, end + (not section.text.endswith("\n")))
+        line = end
 
 
 def joined(*blocks: str) -> str:

@@ -3,11 +3,15 @@
 To `git merge-file`, changes to neighbouring lines conflict, and that is how boxes are ticked.
 """
 
+import re
 from difflib import SequenceMatcher
+from itertools import groupby
 from typing import NamedTuple
 
 from flowrail.errors import FlowError
 from flowrail.text import shorten
+
+_ITEM_OR_LOG = re.compile(r"[-*+] \[|\s|$")
 
 
 class _Hunk(NamedTuple):
@@ -20,12 +24,26 @@ def merged(base: str, ours: str, theirs: str) -> str:
     if base in (ours, theirs) or ours == theirs:
         return theirs if base == ours else ours
     old, at, result = base.split("\n"), 0, list[str]()
-    for hunk in sorted({*_hunks(old, ours.split("\n")), *_hunks(old, theirs.split("\n"))}):
+    hunks = sorted({*_hunks(old, ours.split("\n")), *_hunks(old, theirs.split("\n"))})
+    for _, alike in groupby(hunks, key=lambda hunk: hunk[:2]):
+        hunk = _as_one(*alike)
         if hunk.start < at:
             raise FlowError(f'both have changed "{shorten(old[hunk.start], 60)}"')
         result += [*old[at : hunk.start], *hunk.lines]
         at = hunk.end
     return "\n".join([*result, *old[at:]])
+
+
+def _as_one(one: _Hunk, other: _Hunk | None = None) -> _Hunk:
+    """Of lines that both sides added at one place, only items and logs can stand together."""
+    if not other:
+        return one
+    shorter, longer = sorted([one.lines, other.lines], key=len)
+    if one.start == one.end and longer[: len(shorter)] == shorter:
+        return one._replace(lines=longer)
+    if one.start == one.end and all(map(_ITEM_OR_LOG.match, shorter + longer)):
+        return one._replace(lines=longer + tuple(line for line in shorter if line not in longer))
+    raise FlowError(f'both have changed it at "{shorten(" ".join(longer), 60)}"')
 
 
 def _hunks(old: list[str], new: list[str]) -> list[_Hunk]:

@@ -11,11 +11,13 @@ from flowrail.tasks.markdown import (
     fields_of,
     joined,
     one_line,
+    sections_under,
     with_addition,
     with_lines_after,
 )
 
 _HEADING = re.compile(r"(?i)(q\d{1,6})[:.]\s*(.*)")
+_SECTION = re.compile("(?i)questions")
 _LABEL_END = re.compile(r" [-\u2013\u2014] |: ")
 
 
@@ -50,10 +52,11 @@ class Question:
 
 def questions_in(text: str) -> list[Question]:
     found = []
-    for section in sections_of(text):
-        # Lower headings only, since a plan may well have a section on the first quarter.
-        if section.level > 2 and (heading := _HEADING.fullmatch(section.title)):
-            pairs = list(fields_of(section.text))
+    for section, _ in sections_under(text, _SECTION):
+        pairs = list(fields_of(section.text))
+        # A plan may well number its own settled questions, as Q1. A request is q1, or has options.
+        is_request = section.title.startswith("q") or "option" in dict(pairs)
+        if is_request and (heading := _HEADING.fullmatch(section.title)):
             fields, options = dict(pairs), tuple(text for name, text in pairs if name == "option")
             context = section.text.removeprefix(section.heading).partition("\n- Option:")[0]
             values = (fields.get(name, "") for name in ("recommended", "blocks", "answer"))
@@ -74,7 +77,12 @@ def with_question(text: str, question: Question) -> str:
     if question.recommended and not question.option_named(question.recommended):
         options = ", ".join(f'"{option}"' for option in question.options) or "none are given"
         raise FlowError(f"The recommendation has to be one of the options: {options}.")
-    return with_addition(text, "Questions", question.markdown)
+    changed = with_addition(text, "Questions", question.markdown)
+    if len(questions_in(changed)) <= len(questions_in(text)):
+        raise FlowError(
+            'The task needs its "Questions" as a `##` section, with no open code block.'
+        )
+    return changed
 
 
 def with_answer(text: str, question_id: str, answer: str) -> str:
@@ -86,7 +94,7 @@ def with_answer(text: str, question_id: str, answer: str) -> str:
     if not answer.strip():
         raise FlowError("The answer is blank.")
     sections, own = sections_of(text), re.compile(rf"(?i){question.id}[:.]")
-    at = max(at for at, s in enumerate(sections) if s.level > 2 and own.match(s.title))
+    at = max(at for at, s in enumerate(sections) if own.match(s.title))
     return with_lines_after(sections, at, f"- Answer: {one_line(answer)}")
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from flowrail.rules.outline import title_of
-from flowrail.tasks.markdown import body_of, fields_of, opening_of
+from flowrail.tasks.markdown import body_of, fields_of, opening_of, sections_under
 from flowrail.tasks.questions import Question, questions_in
+from flowrail.text import fingerprint
 from flowrail.workflow.plan import Item, parse_plan
 from flowrail.workflow.sessions import Entry
 
@@ -27,6 +28,8 @@ class Task:
     is_archived: bool = False
     claims: Mapping[str, Entry] = field(default_factory=dict)
     """By session. Only a shared store keeps them with the task."""
+    versions: tuple[str, ...] = ()
+    """Those of its earlier texts, which a shared store keeps too."""
 
     @property
     def title(self) -> str:
@@ -36,9 +39,10 @@ class Task:
     def items(self) -> list[Item]:
         return parse_plan(self.text)
 
-    @property
+    @cached_property
     def tail(self) -> list[Item]:
-        return [item for item in self.items if _TAIL.fullmatch(item.section)]
+        lines = {n for _, span in sections_under(self.text, _TAIL) for n in span}
+        return [item for item in self.items if item.line in lines]
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -73,3 +77,11 @@ class Task:
     @cached_property
     def _fields(self) -> dict[str, str]:
         return dict(fields_of(opening_of(self.text)))
+
+
+def normal(text: str) -> str:
+    return text.replace("\r\n", "\n").strip() + "\n" if text.strip() else ""
+
+
+def version_of(text: str) -> str:
+    return fingerprint(normal(text))[:8]

@@ -19,10 +19,10 @@ class Fault(NamedTuple):
 
 def faults_of(task: Task, known: Mapping[str, Task]) -> list[Fault]:
     """`known` holds the tasks that it may depend on, by id in lower case."""
-    errors = [*_form_errors(task), *dependency_errors(task, known)]
     warnings = filter(None, [tail_shortfall(task)])
     return [
-        *(Fault("error", message) for message in errors),
+        *(Fault("error", message) for message in _form_errors(task)),
+        *dependency_faults(task, known),
         *_spec_faults(task.text),
         *(Fault("warning", message) for message in warnings),
     ]
@@ -37,15 +37,16 @@ def tail_shortfall(task: Task) -> str:
     return f'"{TAIL}" has {count(unticked, "open item")}.' * bool(unticked)
 
 
-def dependency_errors(task: Task, known: Mapping[str, Task]) -> Iterator[str]:
+def dependency_faults(task: Task, known: Mapping[str, Task]) -> Iterator[Fault]:
     for name in task.dependencies:
         if name.lower() not in known:
-            yield f"It depends on `{name}`, which is no task."
+            yield Fault("warning", f"It depends on `{name}`, which is no task.")
     routes, seen = [[task]], {task.id.lower()}
     for route in routes:
         for name in map(str.lower, route[-1].dependencies):
             if name == task.id.lower():
-                yield f"It depends on itself: {' > '.join(each.id for each in [*route, task])}."
+                circle = " > ".join(each.id for each in [*route, task])
+                yield Fault("error", f"It depends on itself: {circle}.")
                 return
             if name in known and name not in seen:
                 seen.add(name)

@@ -26,6 +26,7 @@ from flowrail.upkeep.revisions import Revision, Revisions
 BATCH = 200
 MAX_WORKERS = 61  # Windows allows no more.
 
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _SARIF_LEVELS = {Action.WARN: "warning", Action.ASK: "warning", Action.DENY: "error"}
 
 
@@ -62,6 +63,7 @@ def _spread(
     from multiprocessing import get_context
 
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    os.environ["PYTHONSAFEPATH"] = "1"  # A worker must not import the repository's own modules.
     running: deque[Future[Survey]] = deque()
     # The progress bar has a thread, and a process that has threads cannot safely fork.
     with ProcessPoolExecutor(min(cores, MAX_WORKERS), get_context("spawn")) as pool:
@@ -114,7 +116,8 @@ def as_sarif(violations: Sequence[Violation], prefix: str) -> dict[str, Any]:
     ]
     results = [_sarif_result(violation, prefix) for violation in violations]
     driver = {"name": "flowrail", "version": __version__, "rules": rules}
-    return {"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
+    run = {"tool": {"driver": driver}, "results": results}
+    return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
 def _sarif_result(violation: Violation, prefix: str) -> dict[str, Any]:
@@ -122,10 +125,11 @@ def _sarif_result(violation: Violation, prefix: str) -> dict[str, Any]:
         "artifactLocation": {"uri": quote(prefix + violation.place, errors="surrogateescape")},
         "region": {"startLine": violation.line or 1},
     }
+    # In SARIF a single brace starts a placeholder, and `[text](target)` is a link.
+    text = violation.check.message.replace("{", "{{").replace("}", "}}").replace("](", "] (")
     return {
         "ruleId": violation.rule.name,
         "level": _SARIF_LEVELS[violation.check.action],
-        # In SARIF a single brace starts a placeholder.
-        "message": {"text": violation.check.message.replace("{", "{{").replace("}", "}}")},
+        "message": {"text": text},
         "locations": [{"physicalLocation": location}],
     }

@@ -10,6 +10,7 @@ from flowrail.text import shorten
 MAX_BYTES = 1_000_000
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_COMMENT = re.compile(r"(?ms)^<!--(?:(?!^<!--).)*?-->")
 _HEADING = re.compile(r"#{1,6}\s+(.*)")
 _CHECKBOX = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(\S.*)")
 _NUMBERS = r"\d+(?:[.-]\d+)*"
@@ -30,6 +31,7 @@ def parse_plan(text: str) -> list[Item]:
     """The outermost checkboxes. Those nested under one are its steps."""
     found: list[tuple[str, str, bool, int]] = []
     section, fence, outer_indent = "", "", None
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     for at, line in enumerate(text.expandtabs(4).split("\n")):
         if opening := _FENCE.match(line):
             if not fence or opening[1].startswith(fence):

@@ -74,7 +74,9 @@ def _merge_spec_plan(case: Case) -> Iterator[Finding]:
         subjects = merge.git.ask("log", "--format=%s", f"{merge.base}..{merge.tip}").lower()
         for word, paths in ("spec", policy.spec_paths), ("plan", policy.plan_paths):
             if not any(map(paths.holds, changed)):
-                yield finding(merge.effect, f"brings no {word} ({', '.join(paths.patterns)})")
+                yield finding(
+                    merge.effect, f"brings no {word} ({', '.join(paths.patterns)}) or approved task"
+                )
             mentions = re.findall(rf"(?m)^.*\b{word}s?\b.*$", subjects)
             if mentions and not any(re.search(rf"\breview|\bfix.*\b{word}", m) for m in mentions):
                 yield finding(
@@ -85,7 +87,7 @@ def _merge_spec_plan(case: Case) -> Iterator[Finding]:
 def _is_approved(text: str) -> bool:
     from flowrail.tasks.task import Task
 
-    return bool(text.strip()) and not Task("", text).is_proposed
+    return bool((task := Task("", text)).items) and not task.is_proposed
 
 
 def _merge_docs(case: Case) -> Iterator[Finding]:
