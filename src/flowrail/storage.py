@@ -62,23 +62,15 @@ def rewrite_text(path: Path, text: str) -> None:
     replace_text(path, mark + text.replace("\n", ending), mode)
 
 
-def create_whole(path: Path, text: str) -> bool:
-    """Like `create_text`, but never half written. The caller holds a lock against rivals."""
+def create_text(path: Path, text: str) -> bool:
+    """Write a new file, whole or not at all. What is there, even a dangling link, is left alone.
+
+    A caller whose rivals may write another text holds a lock.
+    """
     if os.path.lexists(path):
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
     replace_text(path, text, path.parent.stat().st_mode & 0o666)
-    return True
-
-
-def create_text(path: Path, text: str) -> bool:
-    """Write a new file. Anything that is already there, even a dangling link, is left alone."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with path.open("xb") as file:
-            file.write(text.encode())
-    except FileExistsError:
-        return False
     return True
 
 

@@ -15,7 +15,7 @@ from flowrail.rules.note import Note, NoteKind, parse_note
 from flowrail.rules.ranking.terms import terms_of, tokens
 from flowrail.rules.rule import NOTES
 from flowrail.rules.shelf import MAX_RULE_BYTES
-from flowrail.storage import Records, create_whole, locked, read_text, rewrite_text
+from flowrail.storage import Records, create_text, locked, read_text, rewrite_text
 from flowrail.text import did_you_mean
 from flowrail.workflow.sessions import ensure_ignored
 from flowrail.workflow.task_files import name_for, tasks_in
@@ -109,7 +109,7 @@ class Book:
 
     def save(self, note: Note) -> None:
         path = self._project.confine(self._folder / f"{note.id}.md")
-        if not create_whole(path, note.text):
+        if not create_text(path, note.text):
             rewrite_text(Path(os.path.realpath(path)), note.text)
 
     @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from flowrail.errors import FlowError
 from flowrail.project import FLOW_FOLDER, Project
-from flowrail.storage import create_whole, locked, read_text, rewrite_text
+from flowrail.storage import create_text, locked, read_text, rewrite_text
 from flowrail.tasks.store import Change
 from flowrail.tasks.task import Task
 from flowrail.text import did_you_mean
@@ -30,7 +30,7 @@ class FileStore:
     def create(self, task_id: str, text: str) -> Task:
         path = self.folder / f"{task_id}.md"
         with self._locked():
-            if self.path_of(task_id) or not create_whole(path, _within_limit(text)):
+            if self.path_of(task_id) or not create_text(path, _within_limit(text)):
                 raise FlowError(f"There is a task `{task_id}` already.")
         return self.read(path)
 
