@@ -64,3 +64,8 @@ def test_a_mistyped_off_switch_still_sends_nothing(load, text):
 def test_every_field_is_a_setting():
     names = {name.replace(".", "_") for name in SETTINGS}
     assert {field.name for field in fields(Config)} == names | {"open_entries", "problems"}
+
+
+def test_a_word_may_be_in_any_case_and_a_name_keeps_its_own(load):
+    config = load('[tasks]\nstore = "GitHub"\nlabel = "Flow"')
+    assert config == Config(tasks_store="github", tasks_label="Flow")

@@ -52,3 +52,32 @@ def test_a_pattern_that_is_too_costly_or_empty_is_refused(pattern):
 def test_plain_patterns_agree_with_gitignore(pattern_names, path_names):
     pattern, path = "/".join(pattern_names), "/".join(path_names)
     assert matches([pattern], path) == PathSpec.from_lines("gitignore", [pattern]).match_file(path)
+
+
+NAMES = st.sampled_from(["a", "b", "é", "文", "a b", "a.b"])
+PATHS = st.lists(NAMES, min_size=1, max_size=4).map("/".join)
+PATTERNS = st.lists(NAMES | st.sampled_from(["*", "**", "*.b"]), min_size=1, max_size=3).map(
+    "/".join
+)
+
+
+@given(st.lists(PATTERNS, min_size=2, max_size=4), PATHS)
+def test_braces_match_what_one_of_their_choices_does(choices, path):
+    assert matches([f"{{{','.join(choices)}}}"], path) == matches(choices, path)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "!"]), PATTERNS), min_size=1, max_size=4), PATHS)
+def test_the_last_pattern_that_matches_decides(signed, path):
+    signs = [sign for sign, pattern in signed if matches([pattern], path)]
+    assert matches(map("".join, signed), path) == (signs[-1:] == [""])
+
+
+@given(st.lists(st.sampled_from([*"{},[]!*?/\\-.^ a#", "**", "..", "z-a", "[:"]), max_size=12))
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_any_pattern_is_refused_or_can_be_matched(pieces):
+    try:
+        globs = compile_pattern("".join(pieces))
+    except FlowError:
+        return
+    assert globs
+    assert all(glob.regex.pattern == glob.expression for glob in globs)

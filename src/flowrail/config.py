@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from flowrail.conflicts import UNRESOLVED, conflict_line, sides_of
 from flowrail.errors import FlowError, Problem
 from flowrail.project import Project
 from flowrail.storage import read_text
@@ -166,7 +167,9 @@ def load_config(project: Project) -> Config:
 
 def _parse(text: str, label: str) -> tuple[dict[str, Any], list[Problem]]:
     lines = text.split("\n")
-    document, faults = _read_sound_lines(lines)
+    # One marker alone is only a line that is not TOML.
+    conflict = conflict_line(text) if "\n>>>>>>>" in text else None
+    document, faults = _read_agreed(lines, conflict) if conflict else _read_sound_lines(lines)
     values: dict[str, Any] = {"open_entries": []}
     for table, key, value in _entries(document):
         name = f"{table}.{key}".lower().strip(".")
@@ -177,6 +180,8 @@ def _parse(text: str, label: str) -> tuple[dict[str, Any], list[Problem]]:
             )
         elif kind and kind.accepts(value):
             values[name.replace(".", "_")] = value
+        elif kind and isinstance(value, str) and kind.accepts(value.lower()):
+            values[name.replace(".", "_")] = value.lower()
         elif kind:
             faults[_line_of(name, lines)] = f"`{name}` must be {kind.expected}."
         else:
@@ -184,10 +189,32 @@ def _parse(text: str, label: str) -> tuple[dict[str, Any], list[Problem]]:
             faults[_line_of(name, lines)] = f"`{name}` is not a setting.{hint}"
     for line in faults:
         # Someone who mistypes the off switch still meant to send nothing.
-        if re.search(r"\b(enabled?|relevance)\s*[=:]", lines[line - 1], re.IGNORECASE):
+        suspect = _disputed(lines) if line == conflict else lines[line - 1]
+        if re.search(r"\b(enabled?|relevance)\s*[=:]", suspect, re.IGNORECASE):
             values |= _NO_MODEL_CALLS
             faults[line] += " Model calls are off until this is mended."
     return values, [Problem(label, line, message) for line, message in sorted(faults.items())]
+
+
+def _read_agreed(lines: list[str], conflict: int) -> tuple[dict[str, Any], dict[int, str]]:
+    """Neither side of a merge conflict is chosen over the other."""
+    (ours, our_faults), (theirs, their_faults) = map(_read_sound_lines, sides_of(lines))
+    message = f"{UNRESOLVED} Until it is, only what both sides agree on applies."
+    return _shared(ours, theirs), our_faults | their_faults | {conflict: message}
+
+
+def _disputed(lines: list[str]) -> str:
+    pairs = zip(*sides_of(lines), strict=True)
+    return "\n".join(ours or theirs for ours, theirs in pairs if ours != theirs)
+
+
+def _shared(ours: Any, theirs: Any) -> Any:
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        both = {key: _shared(value, theirs.get(key)) for key, value in ours.items()}
+        return {key: value for key, value in both.items() if value is not None}
+    if isinstance(ours, list) and isinstance(theirs, list):
+        return [item for item in ours if item in theirs] or (ours if ours == theirs else None)
+    return ours if ours == theirs else None
 
 
 def _read_sound_lines(original: list[str]) -> tuple[dict[str, Any], dict[int, str]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import yaml
 
+from flowrail.conflicts import UNRESOLVED, conflict_line
 from flowrail.contracts import operators
 from flowrail.contracts.clause import Clause
 from flowrail.contracts.constraints import Constraint
@@ -38,7 +39,10 @@ def read_contract(project: Project, path: Path) -> Contract:
     try:
         if path.parent == project.flow:
             project.confine(path)
-        return parse_contract(read_text(path, MAX_BYTES), label)
+        text = read_text(path, MAX_BYTES)
+        if not (conflict := conflict_line(text)):
+            return parse_contract(text, label)
+        line, cause = conflict, UNRESOLVED
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = f"This is not YAML: {error.problem}."

@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 
+from flowrail.conflicts import conflict_line
 from flowrail.engine import delegation, reports, task_work
 from flowrail.engine.reminders import position
 from flowrail.engine.scene import Scene
@@ -104,7 +105,12 @@ def reset(scene: Scene, _: str) -> None:
 
 
 def written_plan(standing: Standing) -> str:
-    if text := standing.plan_text():
+    if conflict_line(text := standing.plan_text()):
+        raise FlowError(
+            f".flow/{standing.task_path.name} has a merge conflict, so its items cannot be told. "
+            "Nothing changed. Resolve it, or indent it if it is an example."
+        )
+    if text:
         return text
     raise FlowError(
         f"/flow:implement needs a written plan, and .flow/{standing.task_path.name} is missing "

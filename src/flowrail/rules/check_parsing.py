@@ -1,9 +1,7 @@
 """From a rule's `checks` and `examples` to checks that are known to compile."""
 
-import json
 import re
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from flowrail.command_patterns import stages_of
@@ -13,10 +11,8 @@ from flowrail.expressions import verify_regex
 from flowrail.globs import Glob, compile_pattern, plain_globs
 from flowrail.rules.check import Check, Example, Subject
 from flowrail.rules.grammars import GRAMMARS, grammar_of, grammars_named
-from flowrail.rules.header import CHECK_KEYS, split_list
+from flowrail.rules.header import CHECK_KEYS, as_json, split_list
 from flowrail.text import did_you_mean
-
-MAX_RULE_PIECES = 5_000
 
 
 def parse_check(fields: object, patterns: Sequence[str], fallback_message: str) -> Check:
@@ -68,13 +64,7 @@ def _as_json(rule: object) -> str:
     """Piece by piece, since YAML's aliases can make a short text vast."""
     if not isinstance(rule, dict):
         raise FlowError("`rule` holds an ast-grep rule, such as `{kind: debugger_statement}`.")
-    try:
-        pieces = list(islice(json.JSONEncoder().iterencode(rule), MAX_RULE_PIECES))
-    except RecursionError:
-        raise FlowError("The `rule` nests too deeply.") from None
-    if len(pieces) == MAX_RULE_PIECES:
-        raise FlowError("The `rule` is too large.")
-    return "".join(pieces)
+    return as_json(rule, "The `rule`")
 
 
 def _text(fields: dict[str, Any], key: str) -> str:

@@ -2,12 +2,17 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any
 
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
+from flowrail.conflicts import UNRESOLVED, conflict_line
+from flowrail.errors import FlowError
+
 MAX_CHARACTERS = 10_000
+MAX_PIECES = 5_000
 PATTERN_KEYS = ("patterns", "paths", "globs", "applyto")
 LIST_KEYS = (*PATTERN_KEYS, "keywords", "audience", "phases")
 KEYS = (*LIST_KEYS, "relevance", "description", "alwaysapply")
@@ -61,6 +66,8 @@ class RuleHandler(YAMLHandler):
 
 def split_header(text: str) -> tuple[dict[str, Any], str]:
     """The frontmatter's fields and the body. Errors count lines from the top of the file."""
+    if conflict := conflict_line(text):
+        raise HeaderError(conflict, f"{UNRESOLVED} If it is an example, indent it.")
     handler = RuleHandler()
     content = text.lstrip()
     if not handler.detect(content):
@@ -82,6 +89,17 @@ def split_header(text: str) -> tuple[dict[str, Any], str]:
     if not isinstance(fields, dict):
         raise HeaderError(first_line + 1, "The frontmatter must be `key: value` lines.")
     return fields, body
+
+
+def as_json(value: object, name: str) -> str:
+    """An alias repeats a value for a few characters, so the header's size does not bound this."""
+    try:
+        pieces = list(islice(json.JSONEncoder().iterencode(value), MAX_PIECES))
+    except (RecursionError, ValueError):  # The second is an alias within its own anchor.
+        raise FlowError(f"{name} nests too deeply.") from None
+    if len(pieces) == MAX_PIECES:
+        raise FlowError(f"{name} is too large.")
+    return "".join(pieces)
 
 
 def split_list(text: str) -> list[str]:

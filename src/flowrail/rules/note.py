@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from flowrail.errors import Problem
+from flowrail.errors import FlowError, Problem
 from flowrail.rules.outline import title_of
 from flowrail.rules.rule import NOTES, Rule
 from flowrail.text import fingerprint, shorten
@@ -69,12 +69,13 @@ class Note:
 
 
 def parse_note(name: str, path: str, text: str) -> tuple[Note | None, list[Problem]]:
-    from flowrail.rules.header import HeaderError, split_header, split_list
+    from flowrail.rules.header import HeaderError, as_json, split_header, split_list
 
     try:
         header, body = split_header(text)
-    except HeaderError as error:
-        return None, [Problem(path, error.line, f"{error} The note is off.")]
+        as_json(header, "The frontmatter")
+    except (HeaderError, FlowError) as error:
+        return None, [Problem(path, getattr(error, "line", 1), f"{error} The note is off.")]
     kind, count, tags, promoted_to, superseded_by = (
         header.pop(key, "") for key in ("kind", "count", "tags", "promoted_to", "superseded_by")
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})(.*)")
-_HEADING = re.compile(r"(#{1,6})[ \t]+(\S.*)")
+_HEADING = re.compile(r"(#{1,6})[^\S\n]+(\S.*)")
 _UNDERLINE = re.compile(r"(={3,}|-{3,})\s*")
 _FRONTMATTER = re.compile(r"(?s)---\n.{0,10000}?\n---\n")
 
@@ -61,10 +61,10 @@ def sections_of(text: str) -> list[Section]:
 def _heading(lines: list[Line], at: int) -> tuple[int, str] | None:
     line = lines[at].text
     if found := _HEADING.match(line):
-        return len(found[1]), found[2].strip(" #*\r")
+        return len(found[1]), re.sub(r" #+$", "", " ".join(found[2].split())).strip(" *")
     stands_alone = line[0].isalnum() and not (at and lines[at - 1].text.strip())
     if stands_alone and at + 1 < len(lines) and _UNDERLINE.fullmatch(below := lines[at + 1].text):
-        return (1 if below[0] == "=" else 2), line.strip()
+        return (1 if below[0] == "=" else 2), " ".join(line.split())
     return None
 
 

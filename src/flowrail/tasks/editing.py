@@ -8,7 +8,7 @@ from flowrail.errors import FlowError
 from flowrail.tasks import markdown
 from flowrail.tasks.markdown import as_prose, one_line
 from flowrail.tasks.task import PROPOSED, TAIL, TAIL_ITEMS, Task
-from flowrail.workflow.plan import choose
+from flowrail.workflow.plan import BOX, choose
 
 MIN_WHY = 20
 
@@ -67,7 +67,7 @@ def _ticked(task: Task, edits: Edits) -> str:
     lines = task.text.split("\n")
     for box, selectors in ("[x]", edits.done), ("[ ]", edits.reopened):
         for item in choose(task.items, list(selectors)) if selectors else ():
-            lines[item.line] = re.sub(r"\[[ xX]?\]", box, lines[item.line], count=1)
+            lines[item.line] = re.sub(BOX, box, lines[item.line], count=1)
     return "\n".join(lines)
 
 

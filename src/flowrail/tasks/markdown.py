@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from flowrail.rules.outline import Section, lines_of, sections_of
+from flowrail.workflow.plan import BOX, BULLET
 
 _FIELD = re.compile(r"[ \t]*(?:[-*+] +)?\**([A-Za-z][A-Za-z ]{1,20}?)\**[ \t]*:\**[ \t]*(.*?)\s*")
 _STRUCTURE = re.compile(
-    r"(?i)(?=#|={3}|-{3})|(?:[-*+]|\d+[.)]) +(?=\[[ x]?\])"
+    rf"(?i)(?=#|===|---)|{BULLET}(?={BOX})"
     r"|[-*+ ]*(?:depends on|status|waiver|option|recommended|blocks|answer)\** *(?=:)"
 )
 
@@ -32,7 +33,7 @@ def as_prose(text: str) -> str:
 
 
 def without_items(text: str) -> str:
-    return re.sub(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) +)(?=\[[ xX]?\])", r"\1\\", text)
+    return re.sub(rf"(?m)^([ \t]*{BULLET})(?={BOX})", r"\1\\", text)
 
 
 def demoted(text: str) -> str:

@@ -5,13 +5,16 @@ from collections import Counter
 from dataclasses import dataclass
 
 from flowrail.errors import FlowError
+from flowrail.rules.outline import lines_of, sections_of
 from flowrail.text import shorten
 
 MAX_BYTES = 1_000_000
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-_HEADING = re.compile(r"#{1,6}\s+(.*)")
-_CHECKBOX = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+\[([ xX]?)\]\s+(\S.*)")
+BULLET = r"(?:[-*+]|\d+[.)])[^\S\n]+"
+# The tick may be a Cyrillic letter that looks like an x, or a check mark.
+BOX = r"\[[^\S\n]*+([xX\u0445\u0425\u2713\u2714]?)[^\S\n]*+\]"
+
+_CHECKBOX = re.compile(rf"( *){BULLET}{BOX}\s+(\S.*)")
 _NUMBERS = r"\d+(?:[.-]\d+)*"
 _LABEL = re.compile(r"\**(\d+(?:\.\d+)*)[.):]?\**\s")
 
@@ -29,31 +32,29 @@ class Item:
 def parse_plan(text: str) -> list[Item]:
     """The outermost checkboxes. Those nested under one are its steps."""
     found: list[tuple[str, str, bool, int]] = []
-    section, fence, outer_indent = "", "", None
-    for at, line in enumerate(text.expandtabs(4).split("\n")):
-        if opening := _FENCE.match(line):
-            if not fence or opening[1].startswith(fence):
-                fence = "" if fence else opening[1]
-        elif fence:
-            continue
-        elif heading := _HEADING.match(line):
-            section, outer_indent = heading[1].strip(), None
-        elif box := _CHECKBOX.match(line):
-            if outer_indent is None or len(box[1]) < outer_indent + 2:
-                outer_indent = len(box[1])
-                found.append((" ".join(box[3].split()), section, box[2].lower() == "x", at))
-        elif line[:1].strip():
-            outer_indent = None
+    at = -1
+    for section in sections_of(text.expandtabs(4)):
+        outer_indent = None
+        for line, is_code, is_comment in lines_of(section.text):
+            at += 1
+            if is_code or is_comment:
+                continue
+            if box := _CHECKBOX.match(line):
+                if outer_indent is None or len(box[1]) < outer_indent + 2:
+                    outer_indent = len(box[1])
+                    found.append((" ".join(box[3].split()), section.title, bool(box[2]), at))
+            elif line[:1].strip():
+                outer_indent = None
 
     numbers = _numbers([title for title, *_ in found])
     repeats = Counter(title for title, *_ in found)
     so_far: Counter[str] = Counter()
     items = []
-    for number, (title, section, done, at) in zip(numbers, found, strict=True):
-        name = f"{section}: {title}" if repeats[title] > 1 and section else title
+    for number, (title, heading, done, at) in zip(numbers, found, strict=True):
+        name = f"{heading}: {title}" if repeats[title] > 1 and heading else title
         so_far[name] += 1
         name += f" ({so_far[name]})" * (so_far[name] > 1)
-        items.append(Item(number, name, section, done, at))
+        items.append(Item(number, name, heading, done, at))
     return items
 
 
