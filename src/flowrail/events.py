@@ -10,6 +10,9 @@ from typing import Literal, NamedTuple, Protocol
 
 from flowrail.text import fingerprint
 
+MAX_EVENT_BYTES = 10_000_000
+PAST_LIMITS = f"it has over {MAX_EVENT_BYTES:,} bytes, or nests too deeply"
+
 
 class Remark(NamedTuple):
     speaker: Literal["user", "assistant", "tool call"]
@@ -99,6 +102,8 @@ class ToolCall:
     """The agent that it sends a message to."""
     aliases: tuple[str, ...] = ()
     """What Claude Code calls such a tool, since a team's lists of tools go by those names."""
+    is_unread: bool = False
+    """Its arguments are past the limits of an event."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -120,6 +125,8 @@ class Origin:
     event_id: str
     """The same for two hooks that carry one event, or empty when the host gives none."""
     turn_id: str = ""
+    is_unread: bool = False
+    """The event is past the limits, so its text is missing."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from flowrail.checks.policy import Policy
 from flowrail.checks.rewrites import Rewrite, present_text, rewrite_by
 from flowrail.checks.terrain import Terrain
 from flowrail.checks.wildcards import is_wild, target_of
-from flowrail.events import ToolCall
+from flowrail.events import PAST_LIMITS, ToolCall
 from flowrail.redaction import excerpt
 from flowrail.shell.effects import REMOVING, UNKNOWN, WRITING, Analysis, Command, Effect, Kind
 from flowrail.workflow.sessions import Entry
@@ -48,6 +48,8 @@ class Case:
             if kind is not Kind.UNKNOWN or self.terrain.places(self._absolute(path))
         ]
         effects += [Effect(Kind.PROMPTS, cwd, Command((call.name,), cwd), p) for p in call.prompts]
+        if call.is_unread:
+            effects.append(Effect(Kind.UNREADABLE, cwd, Command((call.name,), cwd), PAST_LIMITS))
         return replace(found, effects=(*effects, *found.effects, *self.patching.effects))
 
     @cached_property

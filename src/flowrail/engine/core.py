@@ -32,6 +32,7 @@ from flowrail.engine.trouble import report_trouble
 from flowrail.engine.workspace import Workspace, default_state_home
 from flowrail.errors import FlowError
 from flowrail.events import (
+    PAST_LIMITS,
     Action,
     AgentStopping,
     BatchFinished,
@@ -145,6 +146,10 @@ def _note_handled(scene: Scene, reply: Reply) -> None:
 
 
 def _play(scene: Scene, event: Event) -> Reply:
+    if scene.origin.is_unread and not isinstance(event, ToolRequested):
+        if isinstance(event, CommandTyped):
+            raise FlowError(f"/flow:{event.name} was not read: {PAST_LIMITS}. Nothing changed.")
+        scene.notices.append(f"Flow: this message was not read for rules or checks: {PAST_LIMITS}.")
     forks.find_parent(scene)
     rewinds.forget_undone_turns(scene)
     subagents.confirm_brief(scene)

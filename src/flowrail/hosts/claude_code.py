@@ -22,6 +22,7 @@ from flowrail.events import (
     ToolRequested,
 )
 from flowrail.hosts.claude_tools import Json, object_at, text_at, tool_call
+from flowrail.hosts.intake import UNREAD
 from flowrail.hosts.transcript import HOST_TEXT, ClaudeTranscript
 from flowrail.processes import command_line_of
 from flowrail.text import fingerprint, printable
@@ -63,6 +64,7 @@ def _decode(payload: Json, client_pid: int | None) -> Event | None:
         client_pid=client_pid,
         event_id=unique and fingerprint(f"{name} {unique} {agent.id} {prompt}"),
         turn_id=text_at(payload, "prompt_id"),
+        is_unread=payload.get("tool_input") == UNREAD,
     )
     match name:
         case "PreToolUse":

@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 from flowrail.events import Brief, Script, ToolCall
+from flowrail.hosts.intake import UNREAD
 from flowrail.hosts.mcp_tools import interpreted
 
 Json = dict[str, Any]
@@ -35,6 +36,8 @@ def usable(text: str) -> str:
 
 
 def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
+    if arguments == UNREAD:
+        return ToolCall(call_id, tool, "", is_unread=True)
     pairs = _strings(arguments)
     reads = text_at(arguments, _READS.get(tool, ""))
     if tool in ("Glob", "Grep"):

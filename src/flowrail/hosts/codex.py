@@ -21,6 +21,7 @@ from flowrail.hosts import claude_code
 from flowrail.hosts.claude_tools import Json, object_at, text_at
 from flowrail.hosts.codex_gaps import NO_WORKFLOW, what_is_off
 from flowrail.hosts.codex_tools import tool_call
+from flowrail.hosts.intake import UNREAD
 from flowrail.hosts.transcript import ClaudeTranscript
 from flowrail.rules.ledger import Ledger
 from flowrail.text import shorten
@@ -66,6 +67,7 @@ def _origin(fields: Json, start: Path) -> Origin:
         transcript=ClaudeTranscript(""),  # An empty one: the format of Codex's is not stable.
         client_pid=None,
         event_id="",
+        is_unread=fields.get("tool_input") == UNREAD,
     )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from flowrail.engine.core import Engine
 from flowrail.errors import FlowError
-from flowrail.hosts import liveness
+from flowrail.hosts import intake, liveness
 from flowrail.hosts.claude_code import answer, hook_input, project_start
 from flowrail.hosts.claude_tools import Json
 from flowrail.processes import module_command, module_environment
@@ -42,8 +42,8 @@ def main_for_codex() -> None:
 @contextmanager
 def _hook_input() -> Iterator[Json]:
     try:
-        yield hook_input(json.loads(sys.stdin.buffer.read()))
-    except (FlowError, ValueError, RecursionError) as error:
+        yield hook_input(intake.parsed(intake.all_of(sys.stdin.buffer)))
+    except (FlowError, ValueError) as error:
         # Status 1, because the host reads 2 as a refusal.
         sys.exit(f"flowrail hook: stdin is not a hook input. {error}")
 

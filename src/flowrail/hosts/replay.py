@@ -1,6 +1,5 @@
 """Recorded hook inputs, played through the real engine on scratch state."""
 
-import json
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from flowrail.engine.core import Engine
 from flowrail.errors import FlowError
 from flowrail.hosts.claude_code import answer
 from flowrail.hosts.claude_tools import Json
+from flowrail.hosts.intake import parsed
 
 
 def replay(lines: Iterable[bytes], start: Path) -> Iterator[Json]:
@@ -18,6 +18,6 @@ def replay(lines: Iterable[bytes], start: Path) -> Iterator[Json]:
             if not line.strip():
                 continue
             try:
-                yield answer(engine, json.loads(line))
-            except (FlowError, ValueError, RecursionError) as error:
+                yield answer(engine, parsed(line))
+            except (FlowError, ValueError) as error:
                 raise FlowError(f"Line {number} is not a hook input. {error}") from None

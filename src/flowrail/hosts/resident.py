@@ -13,7 +13,7 @@ from typing import Any
 
 from flowrail import __version__
 from flowrail.engine.core import Engine
-from flowrail.hosts import liveness
+from flowrail.hosts import intake, liveness
 from flowrail.hosts.claude_code import answer, project_start
 from flowrail.hosts.claude_tools import Json, text_at
 from flowrail.shell.syntax import start_next_parser
@@ -35,10 +35,10 @@ class Server:
     def serve(self) -> None:
         is_connected = False
         with ExitStack() as connection:
-            for line in sys.stdin.buffer:
+            for line in intake.lines_in(sys.stdin.buffer):
                 try:
-                    message = dict(json.loads(line))
-                except (ValueError, TypeError, RecursionError):
+                    message = _as_message(line)
+                except (ValueError, TypeError):
                     self._fail(None, PARSE_ERROR, "Not a JSON object")
                     continue
                 # On a first start the launcher makes the handshake, and a call comes first.
@@ -114,10 +114,20 @@ class Server:
             sys.stdout.buffer.flush()
 
 
+def _as_message(line: bytes) -> Json:
+    message = dict(intake.parsed(line))
+    if message.get("tool_input") != intake.UNREAD:
+        return message
+    return message | {"params": {"name": message.get("name"), "arguments": message}}
+
+
 def _as_hook_input(arguments: Json) -> Json:
     """The host fills in hooks.json's template with strings, so an object arrives as JSON."""
     text = text_at(arguments, "tool_input")
-    return arguments | {"tool_input": json.loads(text)} if text else arguments
+    try:
+        return arguments | {"tool_input": json.loads(text)} if text else arguments
+    except RecursionError:
+        return arguments | {"tool_input": intake.UNREAD}
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flowrail.events import Remark
+from flowrail.events import MAX_EVENT_BYTES, Remark
+from flowrail.hosts.intake import END_BYTES, fields_at_ends
 
 MAX_TAIL_BYTES = 2_000_000
 LONGEST_LAG_SECONDS = 1
@@ -105,8 +106,11 @@ class ClaudeTranscript:
             end = len(data)
             while (found := data.rfind(phrase().encode(), 0, end)) >= 0:
                 end = data.rfind(b"\n", 0, found) + 1
-                data.seek(end)
-                yield _row(data.readline())
+                stop = data.find(b"\n", found) + 1 or len(data)
+                if stop - end > MAX_EVENT_BYTES:
+                    yield fields_at_ends(data[end : end + END_BYTES], data[stop - END_BYTES : stop])
+                else:
+                    yield _row(data[end:stop])
 
 
 def tokens_used(usage: dict[str, Any]) -> int:
