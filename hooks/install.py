@@ -103,6 +103,8 @@ def drop_old_environments(current: Path) -> None:
     """The one before this stays, for sessions that were open during the update."""
     older = [path for path in current.parent.glob("*/ready") if path.parent != current]
     for ready in sorted(older, key=os.path.getmtime)[:-1]:
+        # First, so that what is half removed is never taken for installed.
+        ready.unlink(missing_ok=True)
         shutil.rmtree(ready.parent, ignore_errors=True)
 
 
@@ -115,7 +117,7 @@ def main(environment: Path) -> int:
         # The engine and the first hook start together, and one attempt serves both.
         if (environment / "ready").exists() and interpreter(environment).exists():
             return 0
-        if failed.exists() and failed.stat().st_mtime >= started:
+        if failed.exists() and started <= failed.stat().st_mtime <= time.time():
             return 1
         try:
             install(environment)

@@ -53,7 +53,8 @@ cause="It needs Python 3.11 or newer on PATH. Install one, and restart Claude Co
 for name in python3 python python3.14 python3.13 python3.12 python3.11 python3.15 py; do
     is_recent "$name" || continue
     "$name" -X utf8 install.py "$environment" </dev/null >&2 && run_if_installed
-    cause=$(cat "$environment.failed" 2>/dev/null || echo "$CLAUDE_PLUGIN_DATA cannot be written.")
+    cause=$(cat "$environment.failed" 2>/dev/null)
+    : "${cause:=Its install was cut short, or $CLAUDE_PLUGIN_DATA cannot be written.}"
     # Another Python may have pip. No other failure is worth waiting for twice.
     case $cause in *"has no pip"*) ;; *) break ;; esac
 done

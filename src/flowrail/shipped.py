@@ -4,6 +4,16 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 
+REMOVED = (
+    "its own files were removed, as by a plugin update. A lock still holds, but rules and guards "
+    "may not. Restart Claude Code."
+)
+
+
+def is_removed() -> bool:
+    """A running engine then has only the modules that it had loaded."""
+    return not Path(__file__).exists()
+
 
 def shipped(folder: str) -> Path:
     """A wheel carries them inside the package, and the plugin at its root."""

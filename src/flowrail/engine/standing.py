@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -143,6 +143,7 @@ class Standing:
             return
         # Someone who deleted `.flow/` does not expect it back unasked.
         if self.store.path.exists():
-            with self.editing() as entries:
+            # In a project that cannot be written, nobody can take the claims either.
+            with suppress(OSError), self.editing() as entries:
                 if self.session_id in entries:
                     entries[self.session_id] = replace(entries[self.session_id], seen=now)

@@ -79,7 +79,8 @@ def on_turn_end(scene: Scene, answer: str) -> None:
         records.save()
     if scene.workspace.shares_tasks and standing.task_path.exists():
         stamp, session = standing.task_path.stat().st_mtime, scene.session
-        if stamp != session.shared_stamp or scene.now - session.shared_at > CLAIM_RENEWAL_SECONDS:
+        is_due = abs(scene.now - session.shared_at) > CLAIM_RENEWAL_SECONDS
+        if stamp != session.shared_stamp or is_due:
             session.shared_stamp, session.shared_at = stamp, scene.now
             share_later(scene, standing.session_id)
 

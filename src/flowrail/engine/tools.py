@@ -31,6 +31,7 @@ from flowrail.events import Action, ToolRequested
 from flowrail.phase import Phase
 from flowrail.rules.selection import Selection, by_checks, by_keywords
 from flowrail.shell.effects import REMOVING, WRITING, Kind
+from flowrail.shipped import REMOVED, is_removed
 from flowrail.workflow.sessions import Entry
 
 MAX_PATHS = 200
@@ -55,7 +56,7 @@ def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     violations = enforce(judgement, case, scene.catalog.enforcing)
     scene.select(by_checks(violation.rule for violation in violations))
     for fault in judgement.faults:
-        scene.tell_once(fault)
+        scene.tell_once(REMOVED if is_removed() else fault)
     held = None
     if goes_on:
         _select_rules(scene, case, picks)

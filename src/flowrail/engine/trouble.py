@@ -2,10 +2,13 @@
 
 from flowrail.engine import reports
 from flowrail.engine.scene import Scene
+from flowrail.shipped import REMOVED, is_removed
 
 
 def report_trouble(scene: Scene) -> None:
     if not scene.origin.agent.id:
+        if scene.begins_turn and is_removed():
+            scene.tell_once(REMOVED)
         _faulty_files(scene)
         _lost_defaults(scene)
         _lost_state(scene)

@@ -61,10 +61,10 @@ class Issues:
         """GitHub cannot update an issue only if it is unchanged. But a label is made only once."""
         name, deadline = (
             f"flow-lock-{fingerprint(task_id.lower())}",
-            time.time() + LOCK_WAIT_SECONDS,
+            time.monotonic() + LOCK_WAIT_SECONDS,
         )
         while not self._take(name):
-            if time.time() > deadline:
+            if time.monotonic() > deadline:
                 raise FlowError(f"Someone else is changing `{task_id}`. Try again shortly.")
             time.sleep(0.2 + uuid.uuid4().int % 500 / 1000)
         try:
