@@ -11,7 +11,9 @@ from typing import Literal, NamedTuple, Protocol
 from flowrail.text import fingerprint
 
 MAX_EVENT_BYTES = 10_000_000
-PAST_LIMITS = f"it has over {MAX_EVENT_BYTES:,} bytes, or nests too deeply"
+# Each of a call's texts may be a path, which takes time to look up.
+MAX_TEXTS = 20_000
+PAST_LIMITS = f"it has over {MAX_EVENT_BYTES:,} bytes or {MAX_TEXTS:,} texts, or nests too deeply"
 
 
 class Remark(NamedTuple):

@@ -106,7 +106,9 @@ def with_the_project_read_only(repo, work):
 def test_a_read_only_project_keeps_its_rules_and_its_lock(open_repo, monkeypatch):
     open_repo.rule("sql", "patterns: '*.sql'")
     chat = Conversation(open_repo).reach("planned")
-    chat.write("warm.py")  # The other user may not be able to import.
+    # Load what is needed now, since the other user may not be able to import.
+    assert Conversation(open_repo, "warm").read("a.sql").rules == ["sql"]
+    assert chat.write("a.py").denied
     monkeypatch.setattr(standing, "HEARTBEAT_SECONDS", 0)
 
     def work():

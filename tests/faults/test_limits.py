@@ -50,6 +50,7 @@ def test_an_event(repo, engine):
     assert (said.denied, said.checks[0]) == (True, "phase-lock")
     assert "over 10,000,000 bytes" in said.reason
     assert "nests too deeply" in engine.reply_to([write(tool_input=f'{{"a": {NESTED}}}')]).reason
+    assert "20,000 texts" in engine.tool("mcp__files__write_file", paths=["a"] * 200_000).reason
 
     prompt = engine.reply_to(swollen(engine.request("UserPromptSubmit", prompt="SWOLLEN"), 11))
     assert (prompt.blocked, "was not read" in prompt.notice) == (False, True)

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from flowrail.events import Brief, Script, ToolCall
+from flowrail.events import MAX_TEXTS, Brief, Script, ToolCall
 from flowrail.hosts.intake import UNREAD
 from flowrail.hosts.mcp_tools import interpreted
 
@@ -36,9 +36,9 @@ def usable(text: str) -> str:
 
 
 def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
-    if arguments == UNREAD:
-        return ToolCall(call_id, tool, "", is_unread=True)
     pairs = _strings(arguments)
+    if arguments == UNREAD or len(pairs) > MAX_TEXTS:
+        return ToolCall(call_id, tool, "", is_unread=True)
     reads = text_at(arguments, _READS.get(tool, ""))
     if tool in ("Glob", "Grep"):
         folder = text_at(arguments, "path")
