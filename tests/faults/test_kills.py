@@ -14,6 +14,7 @@ import sys
 from collections import Counter
 
 from flowrail import storage
+from flowrail.engine.records import Session
 from flowrail.engine.workspace import Workspace
 from flowrail.journal.verify import verify
 from flowrail.notes.book import Book
@@ -85,6 +86,13 @@ class Files:
     def read_records(self):
         return _number(self.workspace.records("s1").session.word)
 
+    def write_in_place(self, number):
+        with self.workspace.editing("s1") as records:
+            records.get(Session, "main.trust").word = f"{FILLER}{number}"
+
+    def read_in_place(self):
+        return _number(self.workspace.records("s1").get(Session, "main.trust").word)
+
     def write_task(self, number):
         self.tasks.edit("login", lambda _: f"{FILLER}{number}")
 
@@ -123,7 +131,7 @@ def _number(text):
 
 def test_every_file_is_the_old_one_or_the_new_one(repo):
     files, dice, kills = Files(repo), random.Random(1), Counter()
-    kinds = ["sessions", "records", "task", "note", "new_file", "journal"]
+    kinds = ["sessions", "records", "in_place", "task", "note", "new_file", "journal"]
     steps, latest = {}, dict.fromkeys(kinds, 1)
     for kind in kinds:
         getattr(files, f"write_{kind}")(0)
