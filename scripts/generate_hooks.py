@@ -12,6 +12,9 @@ TOOL = ("tool_name", "tool_input", "tool_use_id")
 MODEL_TIMEOUT = 180
 
 LAUNCH = 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/launch.sh" hook'
+# For a script that is gone, dash exits with 2, which the host reads as a refusal of every call.
+IS_THERE = '[ -f "${CLAUDE_PLUGIN_ROOT}/hooks/launch.sh" ]'
+IS_GONE = "echo 'Flow was removed or updated, and is off. Restart Claude Code.' >&2; exit 1"
 ENGINE_IS_UP = (
     '{ read -r pid <"${CLAUDE_PLUGIN_DATA}/engines/$CLAUDE_PID" && kill -0 "$pid"; } 2>/dev/null'
 )
@@ -23,7 +26,8 @@ def engine(*fields: str) -> dict[str, Any]:
 
 
 def backstop(event: str) -> dict[str, Any]:
-    return {"type": "command", "command": f"{ENGINE_IS_UP} || exec {LAUNCH} {event}"}
+    one_shot = f"{IS_THERE} && exec {LAUNCH} {event}; {IS_GONE}"
+    return {"type": "command", "command": f"{ENGINE_IS_UP} || {{ {one_shot}; }}"}
 
 
 def group(*hooks: dict[str, Any], matcher: str = "", timeout: int = 0) -> dict[str, Any]:

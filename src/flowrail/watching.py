@@ -37,7 +37,7 @@ class Watch:
     def is_unchanged(self) -> bool:
         self._looks += 1
         if self._looks == _LOOKS_BEFORE_LISTENING and self._is_sound and sys.platform == "linux":
-            with suppress(OSError):  # A user may have only so many listeners.
+            with suppress(OSError, ImportError):  # It only saves time, and listeners are limited.
                 self._listen()
         elif self._listener and not self._listener.read(timeout=0):
             return self._is_sound and _still(self._unheard)

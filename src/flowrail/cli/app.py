@@ -88,9 +88,10 @@ def replay(
     ],
 ) -> None:
     """Print the reply to each hook input. Uses scratch state, and runs no tool and no model."""
+    from flowrail.hosts.intake import lines_in
     from flowrail.hosts.replay import replay as play
 
-    for reply in play(file, here().project.root):
+    for reply in play(lines_in(file), here().project.root):
         print(json.dumps(reply), flush=True)
 
 

@@ -1,5 +1,6 @@
 """What the journal keeps of an event. It is written once the host has its reply."""
 
+import threading
 from collections import deque
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from flowrail.redaction import excerpt
 from flowrail.text import tokens_in
 
 MAX_VERDICTS = 50
+MAX_UNWRITTEN = 200
 
 _NAMES = {
     SessionStarted: "start",
@@ -47,23 +49,24 @@ class Handled(NamedTuple):
 
 class Scribe:
     def __init__(self) -> None:
-        self.unwritten: deque[Handled] = deque()
-        self._terms = Terms()
+        self._unwritten: deque[Handled] = deque()
+        self._terms, self._turn = Terms(), threading.Lock()
+
+    def take(self, handled: Handled) -> None:
+        self._unwritten.append(handled)
+        if len(self._unwritten) > MAX_UNWRITTEN:  # Events are coming with no pause.
+            self.write()
 
     def write(self) -> None:
         """A session hears of a failure at its next event."""
-        while True:
-            try:
-                handled = self.unwritten.popleft()
-            except IndexError:
-                return
-            try:
-                self._write(handled)
-            except Exception as error:
-                handled.workspace.leave_word(
-                    handled.event.origin.session_id,
-                    f"the journal is not being written: {excerpt(str(error), 200)}.",
-                )
+        with self._turn:
+            while self._unwritten:
+                handled = self._unwritten.popleft()
+                try:
+                    self._write(handled)
+                except Exception as error:
+                    word = f"the journal is not being written: {excerpt(str(error), 200)}."
+                    handled.workspace.leave_word(handled.event.origin.session_id, word)
 
     def _write(self, handled: Handled) -> None:
         workspace, event, reply, seconds, scene = handled

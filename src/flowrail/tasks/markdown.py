@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from flowrail.errors import FlowError
 from flowrail.rules.outline import Section, lines_of, sections_of
+from flowrail.workflow.plan import BOX, BULLET
 
 _FIELD = re.compile(r"[ \t]*(?:[-*+] +)?\**([A-Za-z][A-Za-z ]{1,20}?)\**[ \t]*:\**[ \t]*(.*?)\s*")
-_ITEM = re.compile(r"(?m)^([ \t]*(?:[-*+]|\d+[.)]) +)(?=\[[ xX]?\])")
+_ITEM = re.compile(rf"(?m)^([ \t]*{BULLET})(?={BOX})")
 _STRUCTURE = re.compile(
-    r"(?i)(?=#|={3}|-{3})|(?:[-*+]|\d+[.)]) +(?=\[[ x]?\])"
+    rf"(?i)(?=#|===|---)|{BULLET}(?={BOX})"
     r"|[-*+ ]*(?:depends on|status|waiver|option|recommended|blocks|answer)\** *(?=:)"
 )
 

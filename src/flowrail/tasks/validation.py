@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from flowrail.conflicts import conflict_line
 from flowrail.rules.outline import sections_of
 from flowrail.tasks.editing import MIN_WHY
 from flowrail.tasks.markdown import body_of
@@ -54,7 +55,7 @@ def dependency_faults(task: Task, known: Mapping[str, Task]) -> Iterator[Fault]:
 
 
 def _form_errors(task: Task) -> Iterator[str]:
-    if re.search(r"(?m)^<{7} ", task.text):
+    if conflict_line(task.text):
         yield "It has merge-conflict markers."
     if not task.items:
         yield "It has no items. Write each as `- [ ] ...`."
