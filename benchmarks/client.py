@@ -1,4 +1,4 @@
-"""The time that Flow adds in the real client, beside a Python hook that only reads its event.
+"""The time that Flow adds in the real client, beside a bare Python hook and a peer.
 
 usage: python -m benchmarks.client [ROUNDS]
 """
@@ -6,6 +6,7 @@ usage: python -m benchmarks.client [ROUNDS]
 import itertools
 import json
 import shlex
+import shutil
 import statistics
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 from benchmarks.projects import make_project, source_file
 from flowrail.text import columns
 from rig.client import PLUGIN, Client
+from rig.install import safety_net_script
 from rig.model import Answer, Model, tool
 
 RULES = 100
@@ -24,16 +26,24 @@ WARM_UP = 5
 KINDS = ("Write", "Bash", "pipe")
 
 
-def make_bare_plugin(root: Path) -> Path:
-    command = shlex.join([sys.executable, "-c", "import json, sys; json.load(sys.stdin)"])
-    group = [{"hooks": [{"type": "command", "command": command}]}]
+def make_plugin(root: Path, command: list[str], *events: str) -> Path:
+    group = [{"hooks": [{"type": "command", "command": shlex.join(command)}]}]
     for name, content in {
-        ".claude-plugin/plugin.json": {"name": "bare"},
-        "hooks/hooks.json": {"hooks": {"PreToolUse": group, "PostToolUse": group}},
+        ".claude-plugin/plugin.json": {"name": root.name},
+        "hooks/hooks.json": {"hooks": dict.fromkeys(events, group)},
     }.items():
         (root / name).parent.mkdir(parents=True)
         (root / name).write_text(json.dumps(content))
     return root
+
+
+def rivals(scratch: Path) -> dict[str, list[Path]]:
+    bare = [sys.executable, "-c", "import json, sys; json.load(sys.stdin)"]
+    peer = [shutil.which("node") or "node", str(safety_net_script()), "hook", "--coding-cli"]
+    return {
+        "bare Python": [make_plugin(scratch / "bare", bare, "PreToolUse", "PostToolUse")],
+        "cc-safety-net": [make_plugin(scratch / "peer", peer, "PreToolUse")],
+    }
 
 
 def call(kind: str, project: Path, serial: int) -> Answer:
@@ -66,7 +76,7 @@ def main(rounds: int) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch, serials = Path(folder), itertools.count(step=1000)
         make_project(scratch / "project", RULES)
-        setups = {"none": [], "Flow": [PLUGIN], "bare Python": [make_bare_plugin(scratch / "bare")]}
+        setups = {"none": [], "Flow": [PLUGIN], **rivals(scratch)}
         # The set-ups take turns, so that a drift in the machine's speed touches them alike.
         for _, kind, name in itertools.product(range(rounds), KINDS, setups):
             start, gaps = measure(scratch, setups[name], kind, next(serials))
@@ -75,7 +85,7 @@ def main(rounds: int) -> None:
     median = {key: statistics.median(values) * 1000 for key, values in samples.items()}
     kinds = (*KINDS, "start")
     rows = [("ms", *kinds), ("no plugin", *(f"{median['none', kind]:.1f}" for kind in kinds))]
-    for name in "Flow", "bare Python":
+    for name in list(setups)[1:]:
         added = (median[name, kind] - median["none", kind] for kind in kinds)
         rows.append((f"{name} adds", *(f"{value:.1f}" for value in added)))
     print("\n".join(columns(rows)))

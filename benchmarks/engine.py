@@ -1,18 +1,17 @@
-"""Flow's own time through each interface, in a small project and as each thing in it grows.
+"""The resident engine's own time, in a small project and as each thing in it grows.
 
 usage: python -m benchmarks.engine
 """
 
 import itertools
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -21,10 +20,9 @@ from typing import Any
 import psutil
 
 from benchmarks.projects import add_files, long_transcript, make_project, source_file
-from flowrail.text import columns
+from benchmarks.timing import FLOWRAIL, environment, median_ms, show
 
 ROUNDS = 120
-FLOWRAIL = [sys.executable, "-m", "flowrail"]
 
 Json = dict[str, Any]
 
@@ -102,11 +100,6 @@ def engine_in(project: Path, transcript: Path | None = None) -> Iterator[Engine]
         yield Engine(process, common)
 
 
-def environment(project: Path) -> dict[str, str]:
-    settings = {"HOME": str(project.parent), "CLAUDE_PROJECT_DIR": str(project)}
-    return {"PATH": os.defpath, "FLOW_RELEVANCE": "off"} | settings
-
-
 def time_events(engines: dict[str, Engine]) -> list[tuple[str, ...]]:
     """The engines take turns, so that a drift in the machine's speed touches them alike."""
     samples: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
@@ -118,30 +111,8 @@ def time_events(engines: dict[str, Engine]) -> list[tuple[str, ...]]:
     return [*rows, ("Memory, MB", *(engine.megabytes for engine in engines.values()))]
 
 
-def time_commands(projects: list[Path]) -> Iterator[tuple[str, ...]]:
-    event = json.dumps({"session_id": "one-shot"} | EVENTS["A 2 KB Write"]).encode()
-    for command in "hook", "status", "rules list", "statusline":
-        sent, words = event * (command == "hook"), FLOWRAIL + command.split()
-        run = partial(subprocess.run, words, input=sent, check=True, capture_output=True)
-        times = (median_ms(partial(run, env=environment(project))) for project in projects)
-        yield f"flowrail {command}", *times
-
-
-def median_ms(action: Callable[[], object], times: int = 9) -> str:
-    samples = []
-    for _ in range(times):
-        started = time.perf_counter()
-        action()
-        samples.append(time.perf_counter() - started)
-    return f"{statistics.median(samples) * 1000:.0f}"
-
-
 def _spread(samples: list[float]) -> str:
     return f"{statistics.median(samples):.1f} / {statistics.quantiles(samples, n=100)[-1]:.1f}"
-
-
-def show(*rows: tuple[str, ...]) -> None:
-    print("\n".join(columns(rows)), end="\n\n", flush=True)
 
 
 def main() -> None:
@@ -159,10 +130,6 @@ def main() -> None:
         engines = {name: stack.enter_context(case) for name, case in cases.items()}
         engines["10,000 events"].age(10_000)
         show(("p50 / p99, ms", *engines), *time_events(engines))
-        show(
-            ("median, ms", "10 rules", "1,000 rules", "100,000 files"),
-            *time_commands([small, ruled, vast]),
-        )
         send = engines["10 rules"].milliseconds_for
         show(*((name, median_ms(partial(send, event), 5)) for name, event in LARGE_EVENTS.items()))
         with engine_in(make_project(scratch / "usual", 100)) as engine:

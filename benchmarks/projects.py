@@ -27,6 +27,17 @@ def make_project(root: Path, dynamic_rules: int) -> Path:
     return root
 
 
+def add_tasks_and_notes(root: Path, number: int) -> None:
+    (root / ".flow/notes").mkdir()
+    for serial in range(number):
+        items = "".join(f"- [ ] Step {step} of part {serial}\n" for step in range(10))
+        (root / f".flow/task-{serial}.md").write_text(f"# Part {serial}\n\n## Work\n{items}")
+        (root / f".flow/notes/note-{serial}.md").write_text(
+            f"---\nkind: learning\n---\n# Refunds in region{serial}\n\n"
+            f"The provider sends each refund event of region{serial} twice.\n"
+        )
+
+
 def source_file(lines: int, seed: int) -> str:
     line = "export const price{0} = (order: Order): number => order.total * {1};\n"
     return "".join(line.format(number, seed) for number in range(lines))

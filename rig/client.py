@@ -18,8 +18,11 @@ from rig.model import Json, Model
 PLUGIN = Path(__file__).resolve().parents[1]
 TURN_SECONDS = 180
 
-# The launcher's installers need the machine's package settings.
-_PACKAGE_SETTINGS = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
+
+def package_settings() -> dict[str, str]:
+    """The launcher's installers need those of the machine."""
+    prefixes = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_BUNDLE")
+    return {name: value for name, value in os.environ.items() if name.startswith(prefixes)}
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Client:
         self.binary, self.cwd = client_binary(), cwd
         self.plugins = [PLUGIN]
         home.mkdir(parents=True, exist_ok=True)
-        self.env = {k: v for k, v in os.environ.items() if k.startswith(_PACKAGE_SETTINGS)} | {
+        self.env = package_settings() | {
             "PATH": os.pathsep.join([str(self.binary.parent), os.defpath, "/usr/local/bin"]),
             "HOME": str(home),
             "TMPDIR": str(home),

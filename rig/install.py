@@ -1,4 +1,4 @@
-"""The pinned clients, from npm. They lie outside the checkout, which a plugin install copies."""
+"""Pinned programs from npm. They lie outside the checkout, which a plugin install copies."""
 
 import os
 import shutil
@@ -10,26 +10,31 @@ from filelock import FileLock
 
 VERSION = "2.1.358"
 CODEX_VERSION = "0.177.4"
+SAFETY_NET_VERSION = "2.4.5"
 
 
 def client_binary() -> Path:
     # The package's own launcher needs an install script, and this is the binary that it picks.
-    return _installed("@anthropic-ai/claude-code", VERSION, "claude")
+    return _installed("@anthropic-ai/claude-code", VERSION, "-*/claude")
 
 
 def codex_binary() -> Path:
-    return _installed("@openai/codex", CODEX_VERSION, "vendor/*/bin/codex")
+    return _installed("@openai/codex", CODEX_VERSION, "-*/vendor/*/bin/codex")
 
 
-def _installed(package: str, version: str, binary: str) -> Path:
-    """The binary lies in a second package, which is named after the first and the platform."""
+def safety_net_script() -> Path:
+    return _installed("cc-safety-net", SAFETY_NET_VERSION, "/dist/bin/cc-safety-net.js")
+
+
+def _installed(package: str, version: str, program: str) -> Path:
+    """`program` is a glob that goes on from the package's name: a platform has its own package."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "flowrail-dev" / f"{package.partition('/')[2]}-{version}"
+    folder = cache / "flowrail-dev" / f"{package.rpartition('/')[2]}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "installed").exists():
             _download(f"{package}@{version}", folder)
-    return min(folder.glob(f"node_modules/{package}-*/{binary}"), key=str)
+    return min(folder.glob(f"node_modules/{package}{program}"), key=str)
 
 
 def _download(release: str, folder: Path) -> None:
