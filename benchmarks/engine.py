@@ -111,6 +111,14 @@ def time_events(engines: dict[str, Engine]) -> list[tuple[str, ...]]:
     return [*rows, ("Memory, MB", *(engine.megabytes for engine in engines.values()))]
 
 
+def time_tests_while_locked(engine: Engine) -> str:
+    """The working tree is compared before and after."""
+    build = {"command_name": "flow:build", "command_args": "a plan"}
+    engine.milliseconds_for({"hook_event_name": "UserPromptExpansion"} | build)
+    events = EVENTS["Bash"], EVENTS["The end of a batch"]
+    return median_ms(lambda: [engine.milliseconds_for(event) for event in events])
+
+
 def _spread(samples: list[float]) -> str:
     return f"{statistics.median(samples):.1f} / {statistics.quantiles(samples, n=100)[-1]:.1f}"
 
@@ -132,6 +140,8 @@ def main() -> None:
         show(("p50 / p99, ms", *engines), *time_events(engines))
         send = engines["10 rules"].milliseconds_for
         show(*((name, median_ms(partial(send, event), 5)) for name, event in LARGE_EVENTS.items()))
+        for name in "10 rules", "100,000 files":
+            print(f"  Tests while locked, {name}: {time_tests_while_locked(engines[name])} ms")
         with engine_in(make_project(scratch / "usual", 100)) as engine:
             for events in range(10_000, 50_001, 10_000):
                 engine.age(10_000)

@@ -3,10 +3,12 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
+from flowrail.hosts import resident
 from rig.model import SIDE, text
 from tests.support import eventually
 
@@ -62,3 +64,19 @@ def test_a_checkpoint_holds_up_no_other_event_and_can_be_cancelled(repo, chat, m
         replies = engine.communicate()[0].splitlines()
     assert [json.loads(reply)["id"] for reply in replies] == [None, 2, 1]
     assert chat.entry["phase"] == "planned"
+
+
+def test_a_prompt_does_not_overtake_one_that_the_client_gave_up_on(repo, monkeypatch):
+    handled = []
+
+    def answer(engine, event, *_):
+        time.sleep(0.05 * (event["prompt"] == "blocked"))
+        handled.append(event["prompt"])
+        return {}
+
+    monkeypatch.setattr(resident, "answer", answer)
+    server = resident.Server()
+    for number, prompt in enumerate(["blocked", "next"]):
+        server._start_hook(number, {"hook_event_name": "UserPromptSubmit", "prompt": prompt})
+    eventually(lambda: len(handled) == 2)
+    assert handled == ["blocked", "next"]

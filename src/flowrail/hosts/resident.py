@@ -24,6 +24,7 @@ PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32601, -32602
 
 # For a model, or for GitHub.
 _MAY_WAIT = ("UserPromptSubmit", "UserPromptExpansion", "Stop")
+_PROMPT_PATIENCE_SECONDS = 2
 
 
 class Server:
@@ -33,6 +34,7 @@ class Server:
         self._lull = Lull(self._engine.settle)
         self._output = threading.Lock()
         self._cancellations: dict[object, threading.Event] = {}
+        self._last_prompt: threading.Thread | None = None
 
     def serve(self) -> None:
         is_connected = False
@@ -80,13 +82,19 @@ class Server:
                 self._fail(request, METHOD_NOT_FOUND, "Method not found")
 
     def _start_hook(self, request: Any, arguments: Json) -> None:
-        if arguments.get("hook_event_name") not in _MAY_WAIT:
+        if (name := arguments.get("hook_event_name")) not in _MAY_WAIT:
             self._run_hook(request, arguments)
             start_next_parser()
             return
         # Background agents must not wait with it.
         self._cancellations[request] = threading.Event()
-        threading.Thread(target=self._run_hook, args=(request, arguments)).start()
+        thread = threading.Thread(target=self._run_hook, args=(request, arguments))
+        if name == "UserPromptSubmit":
+            # The client does not wait for a prompt that another hook blocks, yet order matters.
+            if self._last_prompt:
+                self._last_prompt.join(_PROMPT_PATIENCE_SECONDS)
+            self._last_prompt = thread
+        thread.start()
 
     def _run_hook(self, request: Any, arguments: Json) -> None:
         cancellation = self._cancellations.get(request)
