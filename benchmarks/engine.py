@@ -68,7 +68,7 @@ class Engine:
         started = time.perf_counter()
         self._process.stdin.write(sent)
         self._process.stdin.flush()
-        if b"Flow: " in (reply := self._process.stdout.readline()):
+        if b"Flow: " in (reply := self._process.stdout.readline()) and "command_name" not in event:
             sys.exit(reply.decode())
         taken = (time.perf_counter() - started) * 1000
         if "prompt" in event:
