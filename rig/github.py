@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import shutil
 import subprocess
 import threading
@@ -14,6 +13,8 @@ from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from filelock import FileLock
+
+from rig.install import cache_folder
 
 GH_VERSION = "2.102.0"
 
@@ -30,7 +31,7 @@ def gh_binary() -> Path | None:
     """The machine's own, or else conda-forge's if `micromamba` is there to fetch it."""
     if found := shutil.which("gh"):
         return Path(found)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flowrail-dev"
+    cache = cache_folder()
     program = cache / f"gh-{GH_VERSION}/bin/gh"
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "gh.lock"):

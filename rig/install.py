@@ -13,6 +13,10 @@ CODEX_VERSION = "0.177.4"
 SAFETY_NET_VERSION = "2.4.5"
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "flowrail-dev"
+
+
 def client_binary() -> Path:
     # The package's own launcher needs an install script, and this is the binary that it picks.
     return _installed("@anthropic-ai/claude-code", VERSION, "-*/claude")
@@ -28,8 +32,7 @@ def safety_net_script() -> Path:
 
 def _installed(package: str, version: str, program: str) -> Path:
     """`program` is a glob that goes on from the package's name: a platform has its own package."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "flowrail-dev" / f"{package.rpartition('/')[2]}-{version}"
+    folder = cache_folder() / f"{package.rpartition('/')[2]}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "installed").exists():

@@ -24,6 +24,14 @@ def outside_session() -> dict[str, str]:
     return {k: v for k, v in os.environ.items() if not k.startswith(_SESSION_VARIABLES)}
 
 
+def on_path(name: str) -> str:
+    """Empty if it is not there. One that is found from the working folder may be a clone's."""
+    import shutil
+
+    found = shutil.which(name) or ""
+    return found if os.path.isabs(found) else ""
+
+
 def module_command(module: str) -> list[str]:
     # -P keeps the working directory, which may be a cloned repository, off the import path.
     return [sys.executable, "-P", "-X", "utf8", "-m", module]

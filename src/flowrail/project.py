@@ -38,13 +38,19 @@ class Project:
         return self.root / FLOW_FOLDER
 
     @cached_property
-    def contract_files(self) -> list[Path]:
-        """The team's, under either ending, and the one that the user's environment names."""
+    def team_contracts(self) -> list[Path]:
+        """Where one may be, under either ending."""
+        return [self.flow / "contract.yaml", self.flow / "contract.yml"]
+
+    @cached_property
+    def named_contracts(self) -> list[Path]:
+        """The one that the user's environment names, if that is not the team's."""
         own = os.environ.get(CONTRACT_VARIABLE, "").strip()
-        named = [self.root / os.path.expanduser(own)] if own else []
-        return list(
-            dict.fromkeys([self.flow / "contract.yaml", self.flow / "contract.yml", *named])
-        )
+        path = self.root / os.path.expanduser(own)
+        return [path] if own and path not in self.team_contracts else []
+
+    def installed_contracts(self) -> list[Path]:
+        return list(filter(os.path.lexists, self.team_contracts))
 
     def places(self, path: str, cwd: Path) -> list[str]:
         """The path from the root, in any worktree: as it was written, and as its links lead.

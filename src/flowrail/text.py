@@ -2,7 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -48,3 +53,18 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
 def tokens_in(text: str) -> int:
     """An estimate, at four bytes each."""
     return -(-len(text.encode(errors="replace")) // 4)
+
+
+def local_time(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+def beyond(
+    old: Iterable[Hashable], new: Iterable[Item], key: Callable[[Item], Hashable]
+) -> Iterator[Item]:
+    """Each old one accounts for the first new one that is like it. These are the rest."""
+    left = Counter(old)
+    for item in new:
+        left[likeness := key(item)] -= 1
+        if left[likeness] < 0:
+            yield item

@@ -89,7 +89,7 @@ def _setting_changed(case: Case, effect: Effect) -> str | None:
     project, path = terrain.project, spellings[1]
     if any(_HOST_SETTINGS.search(s) or codex_settings.is_settings_file(s) for s in spellings):
         return "may switch Flow's hooks off" if _may_disable_hooks(case, effect) else None
-    named = guards_json.location(project), *project.contract_files[2:]
+    named = guards_json.location(project), *project.named_contracts
     if path in map(resolved, named) or any(map(_OWN_SETTINGS.search, spellings)):
         return "changes Flow's settings"
     places = [terrain.place(spelling) or "" for spelling in spellings]

@@ -18,6 +18,7 @@ from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.events import Action
 from flowrail.git import Git
+from flowrail.paths import slashed
 from flowrail.rules.catalog import Catalog
 from flowrail.rules.rule import Rule
 from flowrail.text import count, did_you_mean
@@ -120,7 +121,7 @@ def _revisions(
         if not Path(path).is_relative_to(root):
             raise FlowError(f"{path} is outside the project.")
         files = terrain.files(path, False) if os.path.isdir(path) else [path]
-        places += (file[len(str(root)) + 1 :].replace(os.sep, "/") for file in files)
+        places += (slashed(file[len(str(root)) + 1 :]) for file in files)
     return revisions.whole_files(root, list(dict.fromkeys(places)), is_wanted)
 
 

@@ -35,7 +35,7 @@ def uninstall() -> None:
 
     project = here().project
     show(*installing.uninstall(project))
-    for path in project.contract_files[2:]:
+    for path in project.named_contracts:
         show(f"{CONTRACT_VARIABLE} still names {path}. Unset it to lift that one.")
 
 

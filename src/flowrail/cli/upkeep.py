@@ -1,6 +1,5 @@
 """`flowrail rules lint`, `import` and `export`. Each imports what it needs when it runs."""
 
-import json
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -8,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from flowrail.cli.common import here, inventory_of, show
+from flowrail.cli.common import here, inventory_of, show, show_json
 from flowrail.cli.options import JsonOption
 from flowrail.engine.scaffold import adopt_shipped_rules
 from flowrail.rules.host_memory import host_texts
-from flowrail.rules.sources import SWITCHES
+from flowrail.rules.sources import PERSONAL, SWITCHES
 from flowrail.text import columns, count, tokens_in
 from flowrail.upkeep import changes
 from flowrail.watching import Watch
@@ -37,7 +36,7 @@ def lint(
     workspace = here()
     inventory = inventory_of(workspace)
     # What is personal would make the result differ from one machine to the next.
-    catalog = workspace.catalog(inventory.packages, without=("user", "local"))
+    catalog = workspace.catalog(inventory.packages, without=PERSONAL)
     findings = find_faults(catalog, inventory, workspace.config())
     memory = host_texts(workspace.project, Watch(), with_personal=False)
     scores = score.dimensions(catalog, findings, inventory, memory)
@@ -57,11 +56,7 @@ def lint(
             name: {"score": part.score, "losses": [loss._asdict() for loss in part.losses]}
             for name, part in scores.items()
         }
-        print(
-            json.dumps(
-                {"findings": listed, "tokens": cost, "score": total, "dimensions": parts}, indent=2
-            )
-        )
+        show_json({"findings": listed, "tokens": cost, "score": total, "dimensions": parts})
     else:
         for found, level in zip(findings, levels, strict=True):
             show(f"{found.path}:{found.line}: {level}: {found.message} [{found.code}]")

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from flowrail.checks.case import Case
 from flowrail.contracts.clause import Clause
@@ -68,11 +69,11 @@ def _is(value: Value, wanted: str) -> bool:
 
 
 def _is_between(value: Value, wanted: list[str]) -> bool:
-    return _is_ordered("gte", value, wanted[0]) and _is_ordered("lte", value, wanted[-1])
+    return _is_ordered("gte", value, wanted[:1]) and _is_ordered("lte", value, wanted[-1:])
 
 
-def _is_ordered(comparison: str, value: Value, wanted: str) -> bool:
-    return not isinstance(value, str) and _ORDERINGS[comparison](value, float(wanted))
+def _is_ordered(comparison: str, value: Value, wanted: list[str]) -> bool:
+    return not isinstance(value, str) and _ORDERINGS[comparison](value, float(wanted[0]))
 
 
 _COMPARISONS: dict[str, Callable[[Value, list[str]], bool]] = {
@@ -83,10 +84,7 @@ _COMPARISONS: dict[str, Callable[[Value, list[str]], bool]] = {
     "contains": lambda value, wanted: all(each in str(value) for each in wanted),
     "not_contains": lambda value, wanted: not any(each in str(value) for each in wanted),
     "matches": lambda value, wanted: all(search(each, str(value)) for each in wanted),
-    "gt": lambda value, wanted: _is_ordered("gt", value, wanted[0]),
-    "gte": lambda value, wanted: _is_ordered("gte", value, wanted[0]),
-    "lt": lambda value, wanted: _is_ordered("lt", value, wanted[0]),
-    "lte": lambda value, wanted: _is_ordered("lte", value, wanted[0]),
+    **{name: partial(_is_ordered, name) for name in _ORDERINGS},
     "between": _is_between,
     "exists": lambda value, wanted: _is(value != "", wanted[0]),
 }

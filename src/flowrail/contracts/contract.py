@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -40,7 +39,7 @@ class Contract:
 
 
 def load_contract(project: Project) -> Contract:
-    paths = [*filter(os.path.lexists, project.contract_files[:2]), *project.contract_files[2:]]
+    paths = [*project.installed_contracts(), *project.named_contracts]
     if not paths:
         return Contract()
     from flowrail.contracts.parsing import read_contract

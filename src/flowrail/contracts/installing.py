@@ -19,8 +19,8 @@ def install(project: Project, source: str, force: bool) -> list[str]:
         raise FlowError(f"`{source}` is no file and no template. They are {', '.join(known)}.")
     if not (contract := read_contract(project, path)).clauses:
         raise FlowError(_unusable(contract, source))
-    text, target = read_text(path, MAX_BYTES), project.confine(project.contract_files[0])
-    if (present := _installed(project)) and not force:
+    text, target = read_text(path, MAX_BYTES), project.confine(project.team_contracts[0])
+    if (present := project.installed_contracts()) and not force:
         raise FlowError(f"{project.label(present[0])} exists. Add --force to set it aside.")
     lines = [_remove(project, each) for each in present]
     create_text(target, text)
@@ -28,12 +28,8 @@ def install(project: Project, source: str, force: bool) -> list[str]:
 
 
 def uninstall(project: Project) -> list[str]:
-    lines = [_remove(project, path) for path in _installed(project)]
+    lines = [_remove(project, path) for path in project.installed_contracts()]
     return lines or ["This project has no contract."]
-
-
-def _installed(project: Project) -> list[Path]:
-    return list(filter(os.path.lexists, project.contract_files[:2]))
 
 
 def _unusable(contract: Contract, source: str) -> str:

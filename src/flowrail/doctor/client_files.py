@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from flowrail.errors import FlowError
 from flowrail.hosts.claude_tools import Json
 from flowrail.project import Project
+from flowrail.rules.host_memory import config_folder
 from flowrail.storage import read_text
 from flowrail.upkeep.changes import MAX_BYTES
 
@@ -41,10 +42,6 @@ class DeclaredHook(NamedTuple):
     name: str
     """As a transcript has it."""
     source: str
-
-
-def config_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
 
 
 def plugins_folder() -> Path:

@@ -1,12 +1,12 @@
 """What each hook costs, as far as the transcripts tell."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from flowrail.doctor.client_files import ClientFiles
 from flowrail.doctor.hook_runs import Run, runs_since
+from flowrail.journal.stats import nearest_rank
 from flowrail.project import Project
 from flowrail.redaction import redact
 from flowrail.tables import Cell, Table
@@ -59,17 +59,13 @@ def _cost(event: str, name: str, source: str, runs: list[Run]) -> HookCost:
         redact(name),
         source,
         runs=len(runs),
-        p50_ms=_nearest_rank(times, 0.5),
-        p90_ms=_nearest_rank(times, 0.9),
+        p50_ms=nearest_rank(times, 0.5) if times else None,
+        p90_ms=nearest_rank(times, 0.9) if times else None,
         total_ms=sum(times) if times else None,
         failures=sum(run.outcome == "hook_non_blocking_error" for run in runs),
         timeouts=sum(run.timed_out for run in runs),
         tokens=sum(run.tokens for run in runs),
     )
-
-
-def _nearest_rank(ordered: Sequence[float], share: float) -> float | None:
-    return ordered[math.ceil(share * len(ordered)) - 1] if ordered else None
 
 
 def tables_of(costs: Costs) -> Iterator[Table]:

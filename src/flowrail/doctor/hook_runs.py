@@ -8,9 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from flowrail.doctor.client_files import config_folder
 from flowrail.hosts.claude_tools import Json
 from flowrail.project import Project
+from flowrail.rules.host_memory import config_folder
 from flowrail.text import tokens_in
 
 # The client cuts a longer name here, and adds a hash.

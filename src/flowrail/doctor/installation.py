@@ -11,7 +11,7 @@ from flowrail.contracts.judges import Judge
 from flowrail.doctor.client_files import ClientFiles, plugins_folder
 from flowrail.doctor.results import Result, note, off, ok
 from flowrail.engine.workspace import Workspace
-from flowrail.processes import outside_session, program_of
+from flowrail.processes import on_path, outside_session, program_of
 from flowrail.rules.catalog import Catalog
 
 MAX_SECONDS = 20
@@ -86,8 +86,8 @@ def model(workspace: Workspace, catalog: Catalog) -> Iterator[Result]:
 
 
 def _own_client() -> Result:
-    pid, on_path = os.environ.get("CLAUDE_PID", ""), shutil.which("claude") or ""
-    program = on_path if os.path.isabs(on_path) else program_of(int(pid) if pid.isdigit() else 0)
+    pid = os.environ.get("CLAUDE_PID", "")
+    program = on_path("claude") or program_of(int(pid) if pid.isdigit() else 0)
     if not program:
         return off("model", "`claude` is not on PATH", f"Put it there. {_NO_CALLS}")
     with tempfile.TemporaryDirectory() as neutral:  # The project's files must not configure it.

@@ -14,7 +14,7 @@ MAX_TASKS = 20
 MAX_PATHS = 500
 
 
-def write_spec(scene: Scene, _: str) -> None:
+def orient_only(scene: Scene, _: str) -> None:
     _brief(scene)
 
 
@@ -64,10 +64,6 @@ def review_diff(scene: Scene, arguments: str) -> None:
     _brief(scene, f"Base: {base}", f"Rules to review against: {gates.loaded_rules(scene)}")
 
 
-def release_gate(scene: Scene, _: str) -> None:
-    _brief(scene)
-
-
 def note(scene: Scene, _: str) -> None:
     scene.notes.append("Flow is on, and keeps notes in .flow/notes/.")
 
@@ -86,10 +82,10 @@ def _brief(scene: Scene, *lines: str) -> None:
 
 
 PLAYBOOKS: dict[str, Callable[[Scene, str], None]] = {
-    "write-spec": write_spec,
+    "write-spec": orient_only,
     "backlog": backlog,
     "fix-bug": fix_bug,
     "review-diff": review_diff,
-    "release-gate": release_gate,
+    "release-gate": orient_only,
     "note": note,
 }

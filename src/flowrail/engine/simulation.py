@@ -19,9 +19,10 @@ from flowrail.engine.workspace import Workspace
 from flowrail.events import Agent
 from flowrail.journal.calls import call_of, summary
 from flowrail.journal.seals import Json
-from flowrail.journal.stats import decision_of, local_time
+from flowrail.journal.stats import decision_of
 from flowrail.phase import Phase
 from flowrail.rules.catalog import Catalog
+from flowrail.text import local_time
 from flowrail.workflow.sessions import Entry
 
 # They go by what an agent had been sent or had delegated, which is not replayed.

@@ -1,6 +1,5 @@
 """What a session hears of its tasks, and what it leaves for the next one."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from flowrail.errors import FlowError
 from flowrail.phase import Phase
 from flowrail.redaction import excerpt
 from flowrail.storage import Records
-from flowrail.text import fingerprint, shorten
+from flowrail.text import fingerprint, local_time, shorten
 from flowrail.workflow.task_files import tasks_in
 
 if TYPE_CHECKING:
@@ -65,7 +64,7 @@ def briefing(scene: Scene) -> list[str]:
         lines.append(f"Handoff in the task: {shorten(task.handoff, MAX_HANDOFF)}")
     last = _handoff(scene, _handoffs(scene))
     if last.session not in ("", standing.session_id):
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(last.at))
+        when = local_time(last.at)
         lines.append(f'The last session on this task ended on {when} with: "{last.words}"')
     return lines
 

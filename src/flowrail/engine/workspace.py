@@ -73,7 +73,8 @@ class Workspace:
         if not (self._settings and self._settings[0].is_unchanged()):
             watch, project = Watch(), self.project
             own = (project.flow / name for name in CONFIG_FILES)
-            for path in *own, guards_json.location(project), *project.contract_files:
+            contracts = *project.team_contracts, *project.named_contracts
+            for path in *own, guards_json.location(project), *contracts:
                 watch.add(str(path))
             config = load_config(project)
             self._settings = watch, config, load_policy(project, config), load_contract(project)

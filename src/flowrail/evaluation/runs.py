@@ -1,7 +1,6 @@
 """One run of one task, and its score."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,6 +13,7 @@ from flowrail.expressions import search
 from flowrail.git import Git
 from flowrail.hosts.headless import Client, Result
 from flowrail.rules.rule import Rule
+from flowrail.text import beyond
 from flowrail.upkeep import revisions
 from flowrail.upkeep.violations import survey
 
@@ -81,8 +81,4 @@ class Trial:
 
 
 def _added(change: revisions.Revision) -> str:
-    old, lines = Counter(change.before.splitlines()), []
-    for line in change.after.splitlines():
-        old[line] -= 1
-        lines += [line] * (old[line] < 0)
-    return "\n".join(lines)
+    return "\n".join(beyond(change.before.splitlines(), change.after.splitlines(), key=str))

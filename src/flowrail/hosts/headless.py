@@ -1,8 +1,6 @@
 """Running the user's own Claude Code on one prompt, with Flow loaded."""
 
 import json
-import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -12,7 +10,7 @@ from pathlib import Path
 
 from flowrail.errors import FlowError
 from flowrail.hosts.claude_tools import Json, tool_call
-from flowrail.processes import outside_session
+from flowrail.processes import on_path, outside_session
 from flowrail.redaction import excerpt
 from flowrail.shipped import plugin_root
 
@@ -30,7 +28,7 @@ class Result:
 
 class Client:
     def __init__(self, options: Sequence[str], settings: dict[str, str]) -> None:
-        if not os.path.isabs(program := shutil.which("claude") or ""):
+        if not (program := on_path("claude")):
             raise FlowError("`claude` is not on PATH.")
         self._command, self._options = [program], options
         self._env = outside_session() | settings

@@ -1,13 +1,13 @@
 """What the journal says of each rule, check and agent."""
 
 import math
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from flowrail.journal.seals import Json
 from flowrail.rules.catalog import Catalog
+from flowrail.text import local_time
 
 # The first word of a pick's reason tells its signal.
 _SIGNALS = {"its": "check", "relevance": "model"}
@@ -85,8 +85,8 @@ def decision_of(verdicts: Iterable[Json]) -> str:
     return next((action for action in ("deny", "ask", "warn") if action in actions), "pass")
 
 
-def local_time(at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+def nearest_rank(ordered: Sequence[float], share: float) -> float:
+    return ordered[math.ceil(share * len(ordered)) - 1]
 
 
 class _Tally:
@@ -161,5 +161,5 @@ class _Tally:
 
 
 def _timing(ordered: Sequence[float]) -> HookStats:
-    median, tail = (ordered[math.ceil(share * len(ordered)) - 1] for share in (0.5, 0.99))
+    median, tail = nearest_rank(ordered, 0.5), nearest_rank(ordered, 0.99)
     return HookStats(len(ordered), median, tail, ordered[-1])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flowrail.engine.scaffold import Files
 from flowrail.onboarding.detection import Stack
 from flowrail.onboarding.packages import Command, Kind
+from flowrail.paths import slashed
 from flowrail.project import Project
 from flowrail.shipped import shipped
 
@@ -67,7 +68,7 @@ def workflow_files(stack: Stack) -> Files:
     script = json.dumps(script_from_top(project), ensure_ascii=False).replace("${{", "${{ '${{' }}")
     workflow = _filled("workflow.yml", {"setup": steps, "script": [f"GATES: {script}"]})
     path = os.path.relpath(project.checkout / WORKFLOW, project.root)
-    return {**script_files(stack), path.replace(os.sep, "/"): workflow}
+    return {**script_files(stack), slashed(path): workflow}
 
 
 def script_from_top(project: Project) -> str:

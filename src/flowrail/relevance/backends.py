@@ -1,8 +1,6 @@
 """Two ways to reach a model. Each runs in a child process, so a time limit always holds."""
 
 import json
-import os
-import shutil
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flowrail.errors import FlowError
-from flowrail.processes import module_command, module_environment, outside_session
+from flowrail.processes import module_command, module_environment, on_path, outside_session
 from flowrail.redaction import redact
 from flowrail.text import shorten
 
@@ -39,8 +37,7 @@ class Completion(NamedTuple):
 
 def ask_claude(request: Request) -> Completion:
     """Through the user's own client and login. Safe mode loads no plugin, so it cannot recur."""
-    on_path = shutil.which("claude") or ""
-    program = on_path if os.path.isabs(on_path) else request.client_program
+    program = on_path("claude") or request.client_program
     if not program:
         raise FlowError("`claude` is not on PATH")
     command = [

@@ -36,6 +36,10 @@ class HostMemory(NamedTuple):
         return body[:200].partition("\n")[0].strip() in known and _lines(body) in known
 
 
+def config_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+
+
 def loaded_by_host(project: Project, packages: Sequence[str], watch: Watch) -> HostMemory:
     texts = host_texts(project, watch, with_personal=True)
     always = [text for text in texts if not _FOR_SOME_PATHS.match(text)]
@@ -45,7 +49,7 @@ def loaded_by_host(project: Project, packages: Sequence[str], watch: Watch) -> H
 
 
 def host_texts(project: Project, watch: Watch, with_personal: bool) -> list[str]:
-    personal = Path(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"))
+    personal = config_folder()
     users = [personal / "CLAUDE.md", *_rule_files(personal / "rules", watch)] * with_personal
     files: list[Path] = []
     for folder in dict.fromkeys([project.root, project.checkout]):

@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import shutil
 import subprocess
 import time
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from flowrail.errors import FlowError
+from flowrail.processes import on_path
 from flowrail.redaction import excerpt
 
 PAGE_SIZE = 100
@@ -63,7 +63,7 @@ class Gh:
                 return
 
     def _run(self, method: str, path: str, body: object) -> tuple[int, Message, Any]:
-        if not os.path.isabs(program := shutil.which("gh") or ""):
+        if not (program := on_path("gh")):
             raise FlowError("Tasks are kept on GitHub here, and `gh` is not on PATH.")
         command = [
             program,

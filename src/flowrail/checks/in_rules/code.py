@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from flowrail.checks.in_rules.search import search
@@ -20,6 +21,7 @@ from flowrail.redaction import excerpt
 from flowrail.rules.check import Check, Subject
 from flowrail.rules.grammars import grammar_of
 from flowrail.rules.rule import Rule
+from flowrail.text import beyond
 
 MAX_CHARACTERS = 1_000_000
 MAX_SECONDS = 2
@@ -180,25 +182,22 @@ class Change:
             return []
         if not (matches := self._after.matches(rule, check)):
             return []
-        old = Counter(match.opening for match in self._before.matches(rule, check))
-        lines, new = self._after.lines, set()
-        # Of several alike, those on unchanged lines are the old ones.
-        for match in sorted(matches, key=lambda match: lines[match.line] in self._added):
-            old[match.opening] -= 1
-            if old[match.opening] < 0:
-                new.add(match.line)
-        return [self._violation(rule, check, line) for line in sorted(new)]
+        old = (match.opening for match in self._before.matches(rule, check))
+        return self._new(rule, check, old, matches)
 
     def exemptions(self, rule: Rule, check: Check) -> list[Violation]:
         """The ones that this change adds. An old one, with its reason, may move."""
-        old, lines = Counter(comment for _, comment in self._before.exempting(rule)), []
-        present = self._after.exempting(rule)
-        for line, comment in sorted(
-            present, key=lambda each: self._after.lines[each[0]] in self._added
-        ):
-            old[comment] -= 1
-            lines += [line] * (old[comment] < 0)
-        return [self._violation(rule, check, line) for line in sorted(lines)]
+        old = (comment for _, comment in self._before.exempting(rule))
+        return self._new(rule, check, old, self._after.exempting(rule))
+
+    def _new(
+        self, rule: Rule, check: Check, old: Iterable[str], found: Iterable[tuple[int, str]]
+    ) -> list[Violation]:
+        """Of several alike, those on unchanged lines are the old ones."""
+        after = self._after
+        ordered = sorted(found, key=lambda each: after.lines[each[0]] in self._added)
+        new = sorted({line for line, _ in beyond(old, ordered, key=itemgetter(1))})
+        return [Violation(rule, check, self._place, line + 1, after.lines[line]) for line in new]
 
     @cached_property
     def _added(self) -> Counter[str]:
@@ -207,6 +206,3 @@ class Change:
     @cached_property
     def _added_text(self) -> str:
         return "\n".join(self._added) if self._before.text else self._after.text
-
-    def _violation(self, rule: Rule, check: Check, line: int) -> Violation:
-        return Violation(rule, check, self._place, line + 1, self._after.lines[line])
