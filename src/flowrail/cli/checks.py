@@ -13,8 +13,8 @@ from typing import Annotated
 import typer
 
 from flowrail.checks.in_rules.code import checks_on
+from flowrail.checks.terrain import Terrain
 from flowrail.cli.common import here, show, show_json, whole_catalog
-from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.events import Action
 from flowrail.git import Git
@@ -47,10 +47,11 @@ def check(
     if sum([bool(paths), staged, base is not None]) > 1:
         raise typer.BadParameter("Give only one of PATHS, --staged and --base.")
     workspace = here()
-    catalog = whole_catalog(workspace)
+    terrain = workspace.terrain()  # It remembers git's list of files.
+    catalog = whole_catalog(workspace, terrain=terrain)
     try:
         rules = _chosen(catalog, rule or [])
-        found = _revisions(workspace, rules, paths or [], staged, base)
+        found = _revisions(terrain, rules, paths or [], staged, base)
         with _progress(found.total) as advance:
             result = survey_on_all_cores(rules, found, staged or base is not None, advance)
     except (FlowError, OSError) as error:
@@ -108,14 +109,13 @@ def _faults(catalog: Catalog) -> list[str]:
 
 
 def _revisions(
-    workspace: Workspace, rules: list[Rule], paths: list[Path], staged: bool, base: str | None
+    terrain: Terrain, rules: list[Rule], paths: list[Path], staged: bool, base: str | None
 ) -> revisions.Revisions:
-    root, is_wanted = workspace.project.root, partial(checks_on, rules)
+    root, is_wanted = terrain.project.root, partial(checks_on, rules)
     if staged:
         return revisions.staged(Git(str(root)), is_wanted)
     if base is not None:
         return revisions.since(Git(str(root)), base, is_wanted)
-    terrain = workspace.terrain()
     places: list[str] = []
     for path in map(os.path.realpath, paths or [root]):
         if not Path(path).is_relative_to(root):

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from flowrail.checks.terrain import Terrain
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.rules.catalog import Catalog
@@ -41,9 +42,11 @@ def inventory_of(workspace: Workspace) -> Inventory:
     return Inventory(workspace.terrain())
 
 
-def whole_catalog(workspace: Workspace, without: Sequence[str] = ()) -> Catalog:
+def whole_catalog(
+    workspace: Workspace, without: Sequence[str] = (), terrain: Terrain | None = None
+) -> Catalog:
     """With every package's rules, where a session has only those of the folders that it enters."""
     try:
-        return workspace.catalog(inventory_of(workspace).packages, without)
+        return workspace.catalog(Inventory(terrain or workspace.terrain()).packages, without)
     except FlowError:
         return workspace.catalog(without=without)

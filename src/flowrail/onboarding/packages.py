@@ -8,6 +8,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import yaml
@@ -23,6 +24,11 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "toml": tomllib.loads,
     "yaml": yaml.safe_load,
 }
+
+
+@lru_cache(maxsize=16)  # A manifest is asked for a dozen keys.
+def _parsed(name: str, text: str) -> object:
+    return _PARSERS[name.rpartition(".")[2]](text)
 
 
 class Kind(StrEnum):
@@ -54,7 +60,7 @@ class Folder:
         """The value under some keys of a JSON, TOML or YAML file, or None."""
         try:
             text = self.text(name)
-            value = _PARSERS[name.rpartition(".")[2]](text) if text else None
+            value = _parsed(name, text) if text else None
         except (ValueError, RecursionError, yaml.YAMLError) as error:
             cause = re.sub(r"\s+", " ", str(error))
             path = posixpath.normpath(f"{self.place}/{name}")
