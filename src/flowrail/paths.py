@@ -15,6 +15,10 @@ def slashed(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
+def resolved(path: str | os.PathLike[str]) -> str:
+    return slashed(as_stored(os.path.realpath(path)))
+
+
 def from_shell(word: str) -> str:
     """Git Bash writes `C:/repo` as `/c/repo`."""
     if os.sep == "/":

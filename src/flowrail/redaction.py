@@ -41,12 +41,13 @@ _SHAPES = (
     rf"((?:\s-u|--user) [^\s:]{{1,200}}:){_VALUE}",
     rf"(\b(?:mysql\w{{0,9}}|sshpass|docker login)\b[^\n]{{0,200}}? -p ?){_VALUE}",
 )
+_SECRET_VARIABLE = re.compile(r"KEY$|TOKEN$|SECRET|PASSWORD")
 _OPAQUE_WORD = re.compile(r"[A-Za-z0-9+/]{32,}+")
 
 
 def redact(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value) >= 8 and re.search(r"KEY$|TOKEN$|SECRET|PASSWORD", name):
+    for name in filter(_SECRET_VARIABLE.search, os.environ):
+        if len(value := os.environ[name]) >= 8:
             text = text.replace(value, MASK)
     for shape in _shapes():
         text = shape.sub(rf"\1{MASK}", text)

@@ -2,21 +2,17 @@
 
 import codecs
 import functools
-import json
 import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING
 
 from flowrail.errors import FlowError
 
 if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
     from filelock import BaseFileLock
-
-Record = TypeVar("Record", bound="DataclassInstance")
 
 # The host lets a call through when its hook times out, so a wait has to end well before that.
 LOCK_WAIT_SECONDS = 10
@@ -88,13 +84,13 @@ def overwrite(path: Path | str, content: bytes) -> None:
 
 
 @contextmanager
-def locked(path: Path, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
+def locked(path: Path | str, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
     with _lock_at(path).acquire(timeout=wait_seconds, poll_interval=0.005):
         yield
 
 
 @functools.lru_cache(maxsize=16)
-def _lock_at(path: Path) -> "BaseFileLock":
+def _lock_at(path: Path | str) -> "BaseFileLock":
     from filelock import FileLock
 
     return FileLock(path)  # Each thread has its own hold on it.
@@ -106,46 +102,3 @@ def is_locked(path: Path) -> bool:
             return False
     except TimeoutError:
         return True
-
-
-class Records:
-    """A folder of dataclasses, one JSON file each, read on first use and saved if changed.
-
-    They hold only what can be rebuilt, so a missing or damaged file reads as a fresh record.
-    """
-
-    written_in_place: tuple[str, ...] = ()
-    """The endings of names that change at every call, and that nobody reads without the lock."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._open: dict[str, tuple[DataclassInstance, str]] = {}
-
-    def get(self, kind: type[Record], name: str) -> Record:
-        if name not in self._open:
-            self._open[name] = self._load(kind, name)
-        return cast(Record, self._open[name][0])
-
-    def changed(self) -> dict[str, str]:
-        return {
-            name: now
-            for name, (record, before) in self._open.items()
-            if (now := json.dumps(vars(record))) != before
-        }
-
-    def save(self) -> None:
-        for name, text in self.changed().items():
-            if name.endswith(self.written_in_place) and len(text) <= PAGE:
-                overwrite(f"{self.folder}/{name}.json", text.encode())
-            else:
-                replace_text(self.folder / f"{name}.json", text)
-
-    def _load(self, kind: type[Record], name: str) -> tuple[Record, str]:
-        record = kind()
-        with suppress(FileNotFoundError, ValueError, AttributeError):
-            with open(f"{self.folder}/{name}.json", "rb", buffering=0) as file:
-                stored = json.loads(text := file.read().decode().rstrip())
-            fields = vars(record)
-            fields |= {k: stored[k] for k, v in fields.items() if type(stored.get(k)) is type(v)}
-            return record, text
-        return record, json.dumps(vars(record))

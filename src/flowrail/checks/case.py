@@ -11,7 +11,7 @@ from flowrail.checks.path_lists import PathList
 from flowrail.checks.policy import Policy
 from flowrail.checks.rewrites import Rewrite, present_text, rewrite_by
 from flowrail.checks.terrain import Terrain
-from flowrail.checks.wildcards import is_wild, target_of
+from flowrail.checks.wildcards import is_wild
 from flowrail.events import PAST_LIMITS, ToolCall
 from flowrail.paths import slashed
 from flowrail.redaction import excerpt
@@ -107,7 +107,7 @@ class Case:
 
     def reach(self, effect: Effect, with_ignored: bool = False) -> Iterator[str]:
         """The places that an effect names, and then the files that a wildcard or folder holds."""
-        terrain, path = self.terrain, target_of(effect)
+        terrain, path = self.terrain, effect.target
         is_folder = os.path.isdir(path) and not os.path.islink(path)
         is_folder |= effect.command.words[0] == "mkdir"
         for place in dict.fromkeys([terrain.place(effect.path), terrain.place(path)]):

@@ -6,7 +6,7 @@ import re
 import tomllib
 from typing import Any
 
-from flowrail.checks.wildcards import resolved
+from flowrail.paths import resolved
 
 COMMAND = "flowrail hook --codex"
 

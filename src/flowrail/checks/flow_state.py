@@ -9,8 +9,9 @@ from pathlib import Path
 from flowrail.checks import codex_settings, guards_json
 from flowrail.checks.case import Case, quoted
 from flowrail.checks.terrain import Terrain
-from flowrail.checks.wildcards import is_wild, is_within, reaches, resolved, spellings_of
+from flowrail.checks.wildcards import is_wild, is_within, reaches, spellings_of
 from flowrail.events import Action, Verdict
+from flowrail.paths import resolved
 from flowrail.shell.effects import CHANGING, UNKNOWN, Effect, Kind, is_known
 from flowrail.workflow.transitions import TRANSITIONS
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 
 from flowrail.checks.case import Case
 from flowrail.checks.flow_state import check_flow_settings, check_flow_state, check_gates
 from flowrail.checks.guards import GUARDS
 from flowrail.checks.phase_lock import check_phase_lock
+from flowrail.checks.policy import Policy
 from flowrail.checks.team_work import check_decisions, check_notes
 from flowrail.events import Action, Verdict
 from flowrail.redaction import excerpt
 
-OWN_CHECKS = {
+OWN_CHECKS: dict[str, Callable[[Case], Verdict | None]] = {
     "flow-state": check_flow_state,
     "user-gates": check_gates,
     "phase-lock": check_phase_lock,
@@ -43,22 +44,25 @@ class Judgement:
 def judge(case: Case) -> Judgement:
     """This writes no state, so it still works when the rest of the engine cannot."""
     judgement = Judgement()
-    checks: dict[str, Callable[[Case], Verdict | None]] = dict(OWN_CHECKS)
-    for name, guard in GUARDS.items():
-        if action := guard.action_under(case.policy):
-            checks[name] = partial(guard.check, action=action)
     try:
         _ = case.analysis
     except Exception as error:
         _note_fault(judgement, case, "phase-lock", error)
         judgement.faults = [f"shell commands are not being checked: {_cause(error)}."]
         return judgement
-    for name, check in checks.items():
+    for name, check in _checks_under(case.policy).items():
         try:
-            judgement.verdicts += filter(None, [check(case)])
+            if verdict := check(case):
+                judgement.verdicts.append(verdict)
         except Exception as error:
             _note_fault(judgement, case, name, error)
     return judgement
+
+
+@lru_cache(maxsize=4)
+def _checks_under(policy: Policy) -> dict[str, Callable[[Case], Verdict | None]]:
+    actions = {guard: guard.action_under(policy) for guard in GUARDS.values()}
+    return OWN_CHECKS | {g.name: partial(g.check, action=a) for g, a in actions.items() if a}
 
 
 def _note_fault(judgement: Judgement, case: Case, name: str, error: Exception) -> None:

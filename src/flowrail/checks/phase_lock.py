@@ -4,7 +4,6 @@ import os
 import re
 
 from flowrail.checks.case import Case, quoted
-from flowrail.checks.wildcards import target_of
 from flowrail.events import Action, Verdict
 from flowrail.phase import Phase
 from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known
@@ -54,7 +53,7 @@ def _shell_change(case: Case, task_file: str) -> str | None:
     terrain = case.terrain
     changes: dict[str, Effect] = {}
     for effect in filter(case.is_by_shell, case.effects(Kind.CHANGES_REPOSITORY, *CHANGING)):
-        path = target_of(effect)
+        path = effect.target
         if effect.kind is Kind.CHANGES_REPOSITORY:
             if terrain.place(path) is not None:
                 changes.setdefault(os.path.join(terrain.git(path).folder, ".git"), effect)

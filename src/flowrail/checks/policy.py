@@ -13,7 +13,7 @@ def _paths(patterns: str) -> PathList:
     return PathList(tuple(patterns.split()))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Policy:
     """Each field before `actions` is a key of `[guards]`."""
 

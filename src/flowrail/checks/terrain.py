@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
-from flowrail.checks.wildcards import is_wild, is_within, reaches, resolved
+from flowrail.checks.wildcards import is_wild, is_within, reaches
 from flowrail.git import Git
-from flowrail.paths import slashed
+from flowrail.paths import resolved, slashed
 from flowrail.project import Project, checkout_around
 from flowrail.shell.effects import DOWNLOADED, UNKNOWN, is_known
 from flowrail.shell.scope import temporary_folder
@@ -19,9 +20,12 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/var/folders", "/dev/shm")
 class Terrain:
     def __init__(self, project: Project, state: Path) -> None:
         self.project, self._state = project, state
-        self.home = resolved(os.path.expanduser("~"))
         self._places: dict[str, list[str]] = {}
         self._gits: dict[str, Git] = {}
+
+    @cached_property
+    def home(self) -> str:
+        return resolved(os.path.expanduser("~"))
 
     def places(self, path: str) -> list[str]:
         if path not in self._places:

@@ -3,8 +3,8 @@
 import os
 from fnmatch import fnmatchcase
 
-from flowrail.paths import as_stored, slashed
-from flowrail.shell.effects import REMOVING, Effect, is_known
+from flowrail.paths import slashed
+from flowrail.shell.effects import Effect
 
 
 def is_wild(path: str) -> bool:
@@ -36,26 +36,6 @@ def reaches(pattern: str, path: str) -> bool:
     return True
 
 
-def target_of(effect: Effect) -> str:
-    """It is looked up once for an effect, which many checks ask about."""
-    memory: dict[str, str] = vars(effect)
-    return memory.get("target") or memory.setdefault("target", _target(effect))
-
-
-def _target(effect: Effect) -> str:
-    """Writing follows a link. Removing one leaves what it leads to."""
-    if not is_known(effect.path[0]):
-        return effect.path
-    if effect.kind not in REMOVING:
-        return resolved(effect.path)
-    folder, name = os.path.split(effect.path)
-    return slashed(as_stored(os.path.join(os.path.realpath(folder), name)))
-
-
 def spellings_of(effect: Effect) -> tuple[str, str]:
     """As it was written, and as its links lead."""
-    return slashed(os.path.normpath(effect.path)), target_of(effect)
-
-
-def resolved(path: str | os.PathLike[str]) -> str:
-    return slashed(as_stored(os.path.realpath(path)))
+    return slashed(os.path.normpath(effect.path)), effect.target

@@ -41,7 +41,9 @@ def explain(
     if session and not phase:
         entry = standing_of(workspace, session).entry
     script = Script(text.replace("\0", ""), "powershell" if powershell else "sh")
-    case = workspace.case(ToolCall("", "Bash", text, script=script), Path.cwd(), entry)
+    case = workspace.case(
+        ToolCall("", "Bash", text, script=script), Path.cwd(), entry, workspace.policy()
+    )
     judgement = judge(case)
     enforce(judgement, case, whole_catalog(workspace).enforcing)
     if case.is_analysed:

@@ -9,7 +9,7 @@ from flowrail.cli.common import here, inventory_of, show
 from flowrail.engine.scaffold import UNCHANGED, initialize, read_manifest
 from flowrail.errors import FlowError
 from flowrail.project import Project
-from flowrail.upkeep.changes import Change, apply, diff, present_text
+from flowrail.upkeep.changes import Change, apply, diff, text_if_there
 
 app = typer.Typer()
 
@@ -45,7 +45,7 @@ def init(
 def _codex_wiring(project: Project, dry_run: bool) -> list[str]:
     from flowrail.hosts.codex_wiring import FILE, NOTICE, wired
 
-    before = present_text(project, project.root / FILE)
+    before = text_if_there(project, project.root / FILE)
     if (after := wired(before or "")) == before:
         return []
     if not dry_run:

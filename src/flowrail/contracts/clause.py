@@ -17,6 +17,8 @@ class Clause(ABC):
     """Taken from Theta."""
     recovery_window = 0
     needs_transcript = False
+    needs_whole_input = False
+    """A hook has all of a call's arguments, and the journal does not."""
 
     @property
     def is_hard(self) -> bool:

@@ -106,7 +106,8 @@ class Constraint(Clause):
         if self._field not in FIELDS:
             hint = did_you_mean(self._field, FIELDS)
             raise FlowError(f"Flow has no value for the field `{self._field}`.{hint}")
-        self.needs_transcript = self._field in ("context.tokens", "tool.input")
+        self.needs_transcript = self._field == "context.tokens"
+        self.needs_whole_input = self._field == "tool.input"
         self._wanted = {key: texts for key in _COMPARISONS if (texts := check.texts(key))}
         if not self._wanted:
             raise FlowError(f"Its `check` needs one of {', '.join(_COMPARISONS)}.")

@@ -24,7 +24,7 @@ from flowrail.onboarding.offers import managed_files
 from flowrail.onboarding.updating import plan_update
 from flowrail.rules.catalog import Catalog
 from flowrail.text import first_few
-from flowrail.upkeep.changes import present_text
+from flowrail.upkeep.changes import text_if_there
 from flowrail.upkeep.inventory import Inventory
 
 _TOOL_FOLDERS = (".venv/bin", "node_modules/.bin")
@@ -66,7 +66,7 @@ def manifest(workspace: Workspace, _: Catalog) -> Iterator[Result]:
 
 def gates(workspace: Workspace, _: Catalog) -> Iterator[Result]:
     project = workspace.project
-    script, hooks = present_text(project, project.root / SCRIPT), list(hooks_of(project))
+    script, hooks = text_if_there(project, project.root / SCRIPT), list(hooks_of(project))
     if script is None:
         yield note("gates", "none are set up", "`flowrail init` proposes some.")
         return

@@ -72,7 +72,7 @@ class Engine:
                 return Reply()
             with workspace.editing(event.origin.session_id) as records:
                 # As the engine starts or dies, both it and the backstop may be handed one event.
-                handled = records.session.handled
+                handled = records.agent(event.origin.agent.id).handled
                 if handled.get(event.origin.event_id, self._resident) != self._resident:
                     return Reply()
                 scene = _enter(workspace, event.origin, records, self._resident)
@@ -145,8 +145,8 @@ def _enter(workspace: Workspace, origin: Origin, records: SessionRecords, reside
 
 def _note_handled(scene: Scene, reply: Reply) -> None:
     if scene.origin.event_id and reply != Reply():
-        handled = [*scene.session.handled.items(), (scene.origin.event_id, scene.resident)]
-        scene.session.handled = dict(handled[-REMEMBERED_EVENTS:])
+        handled = [*scene.ledger.handled.items(), (scene.origin.event_id, scene.resident)]
+        scene.ledger.handled = dict(handled[-REMEMBERED_EVENTS:])
 
 
 def _play(scene: Scene, event: Event) -> Reply:

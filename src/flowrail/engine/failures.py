@@ -90,8 +90,7 @@ def _case(workspace: Workspace, event: ToolRequested, entry: Entry | None) -> Ca
     policy = Policy()
     with suppress(Exception):  # The settings may be what failed, and the lock needs none.
         policy = workspace.policy()
-    terrain = workspace.terrain()
-    return Case(event.call, event.origin.cwd, entry, policy, terrain, workspace.state_home)
+    return workspace.case(event.call, event.origin.cwd, entry, policy)
 
 
 def _judge(workspace: Workspace, event: ToolRequested, cause: str) -> Judgement:

@@ -61,7 +61,7 @@ def _inherit(scene: Scene, parent_id: str) -> None:
     for name, delivery in parent.agent().sent.items():
         if delivery["at"] <= scene.session.forked_at:
             ledger.sent.setdefault(name, delivery)
-    scene.session.recent_prompts = parent.session.recent_prompts
+    ledger.recent_prompts = parent.agent().recent_prompts
     scene.session.packages = parent.session.packages
     scene.catalog = scene.workspace.catalog(scene.session.packages)
     scene.session.told += parent.session.told

@@ -52,7 +52,7 @@ def advice_on(workspace: Workspace, event: PromptSubmitted) -> Reply:
         workspace.leave_word(session_id, "model calls are off, so the prompt gate is too.")
         return Reply()
     with workspace.editing(session_id) as records:
-        earlier = [excerpt(prompt, 300) for prompt in records.session.recent_prompts]
+        earlier = [excerpt(prompt, 300) for prompt in records.agent().recent_prompts]
     material = {
         "project": _scope(workspace),
         "earlier": earlier,

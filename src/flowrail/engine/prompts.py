@@ -30,12 +30,11 @@ def recall(scene: Scene) -> None:
     session = scene.session
     if not scene.origin.agent.id and session.keywords_version != scene.catalog.keywords_version:
         session.keywords_version = scene.catalog.keywords_version
-        for prompt in session.recent_prompts:
+        for prompt in scene.ledger.recent_prompts:
             scene.select(by_keywords(scene.catalog, prompt))
 
 
 def listen(scene: Scene, text: str) -> None:
-    session = scene.session
     scene.picks_for(scene.project.places(".", scene.origin.cwd))  # For the packages around it.
     # The host attaches an @file without any tool call.
     for quoted, bare in _MENTION.findall(text)[:MAX_MENTIONS]:
@@ -52,6 +51,6 @@ def listen(scene: Scene, text: str) -> None:
         scene.select(picks)
         for name in scene.ledger.sent.keys() & scene.catalog.rules.keys():
             scene.ledger.revisit(scene.catalog.rules[name])
-        session.recent_prompts = [*session.recent_prompts, kept][-RECENT_PROMPTS:]
+        scene.ledger.recent_prompts = [*scene.ledger.recent_prompts, kept][-RECENT_PROMPTS:]
         if relevance.is_needed(scene):
             schedule.unjudged = [*schedule.unjudged, kept][-RECENT_PROMPTS:]

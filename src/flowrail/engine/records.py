@@ -6,10 +6,10 @@ from typing import TypedDict
 
 from flowrail.checks.trust import NEUTRAL
 from flowrail.contracts.steps import Memory
+from flowrail.record_files import Records
 from flowrail.relevance.schedule import Schedule
 from flowrail.rules.ledger import Ledger
 from flowrail.rules.selection import Selection
-from flowrail.storage import Records
 from flowrail.text import fingerprint
 
 SUBAGENT_PREFIX = "agent-"
@@ -37,7 +37,6 @@ class Session:
     used_shipped_rules: bool = False
     forked_at: float = 0.0
     """Set for as long as it is a fork whose parent is unknown."""
-    recent_prompts: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
     """The folders with rules of their own that it has been in."""
     keywords_version: str = ""
@@ -55,12 +54,13 @@ class Session:
     """The gist of each brief in this turn."""
     messages: dict[str, dict[str, int]] = field(default_factory=dict)
     """How many went in this turn, by sender and recipient."""
-    handled: dict[str, bool] = field(default_factory=dict)
-    """The latest events that changed anything, and whether the resident engine took each."""
 
 
 @dataclass
 class AgentRecord(Ledger):
+    recent_prompts: list[str] = field(default_factory=list)
+    handled: dict[str, bool] = field(default_factory=dict)
+    """The latest events that changed anything, and whether the resident engine took each."""
     brief_unconfirmed: bool = False
     reviewed: bool = False
     is_watching: bool = False

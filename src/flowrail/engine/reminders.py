@@ -19,7 +19,7 @@ def remind(scene: Scene) -> None:
     phase = scene.standing.phase
     lines = [f"Flow phase: {phase}. {_CONDUCT[phase]}"] if phase in _CONDUCT else []
     # The first prompt follows the rules at once.
-    if scene.config.rules_reminders and scene.ledger.sent and scene.session.recent_prompts:
+    if scene.config.rules_reminders and scene.ledger.sent and scene.ledger.recent_prompts:
         lines.append("The Rule blocks above still apply.")
     if lines:
         scene.notes.append(" ".join(lines))

@@ -25,7 +25,7 @@ class Scene:
         self.project = workspace.project
         self.config, self.policy, self.contract = workspace.settings()
         self.session = records.session
-        self.catalog = workspace.catalog(self.session.packages)
+        self.catalog = workspace.catalog_under(self.config, self.session.packages)
         self.ledger = records.agent(origin.agent.id)
         self.standing = self.standing_of(origin.session_id, self.session.home)
         self.notes: list[str] = []

@@ -66,8 +66,9 @@ class _Replay:
         self._workspace, self._rules = workspace, catalog.enforcing
         self._policy, contract = workspace.settings()[1:]
         self._terms = terms_of(self._policy, catalog, contract)
-        self._skipped = {PREFIX + c.name for c in contract.clauses if c.needs_transcript}
-        clauses = tuple(clause for clause in contract.clauses if not clause.needs_transcript)
+        skipped = [c for c in contract.clauses if c.needs_transcript or c.needs_whole_input]
+        self._skipped = {PREFIX + clause.name for clause in skipped}
+        clauses = tuple(clause for clause in contract.clauses if clause not in skipped)
         self._contract, self._terrain = replace(contract, clauses=clauses), workspace.terrain()
         past = {name: entry["checks"] for name, entry in workspace.journal.terms().items()}
         self._same = {name for name, terms in past.items() if terms == self._terms}
@@ -102,7 +103,7 @@ class _Replay:
     def _verdicts(self, entry: Json) -> list[Json]:
         fields, phase = entry["call"], Phase(entry.get("phase", Phase.NONE))
         task = Entry(phase, entry["task"]) if "task" in entry else None
-        case = self._workspace.case(call_of(fields), Path(fields["cwd"]), task)
+        case = self._workspace.case(call_of(fields), Path(fields["cwd"]), task, self._policy)
         case.terrain = self._terrain  # It remembers git's answers.
         judgement = judge(case)
         enforce(judgement, case, self._rules)

@@ -10,8 +10,8 @@ from flowrail.engine.standing import Standing
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.phase import Phase
+from flowrail.record_files import Records
 from flowrail.redaction import excerpt
-from flowrail.storage import Records
 from flowrail.text import fingerprint, local_time, shorten
 from flowrail.workflow.task_files import tasks_in
 

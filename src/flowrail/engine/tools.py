@@ -43,7 +43,7 @@ _TASK_FILE = re.compile(r"\.flow/[^/]+")
 
 def on_tool_requested(scene: Scene, event: ToolRequested) -> Judgement:
     call = event.call
-    case = scene.workspace.case(call, scene.origin.cwd, scene.standing.entry)
+    case = scene.workspace.case(call, scene.origin.cwd, scene.standing.entry, scene.policy)
     if _may_inherit_a_lock(scene, case):
         forks.find_parent(scene, wait=True)
         if scene.session.forked_at:

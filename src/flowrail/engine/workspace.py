@@ -1,5 +1,6 @@
 """A project, with its rules and the place outside it where its sessions are remembered."""
 
+import functools
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -82,7 +83,11 @@ class Workspace:
 
     def catalog(self, packages: Sequence[str] = (), without: Sequence[str] = ()) -> Catalog:
         """A package's rules count once a session has been in its folder."""
-        config = self.config()
+        return self.catalog_under(self.config(), packages, without)
+
+    def catalog_under(
+        self, config: Config, packages: Sequence[str], without: Sequence[str] = ()
+    ) -> Catalog:
         on = [name for name in SWITCHES if getattr(config, f"sources_{name}")]
         return self._shelf.catalog([name for name in on if name not in without], packages)
 
@@ -94,17 +99,16 @@ class Workspace:
         """A new one each time, since it remembers git's answers."""
         return Terrain(self.project, self.state)
 
-    def case(self, call: ToolCall, cwd: Path, entry: Entry | None) -> Case:
-        return Case(call, cwd, entry, self.policy(), self.terrain(), self.state_home)
+    def case(self, call: ToolCall, cwd: Path, entry: Entry | None, policy: Policy) -> Case:
+        return Case(call, cwd, entry, policy, self.terrain(), self.state_home)
 
     def sessions(self, root: Path) -> Sessions:
-        spare = self.state / f"spare-{fingerprint(str(root))}.json"
-        folder = root / FLOW_FOLDER
+        folder = os.path.join(root, FLOW_FOLDER)
         # Even reading may write, since it sets a damaged file aside.
         leads_out = os.path.islink(folder) and not Path(os.path.realpath(folder)).is_relative_to(
             checkout_around(root) or root
         )
-        return Sessions((self.state if self.rehearsal or leads_out else folder) / FILE_NAME, spare)
+        return _sessions(self.state, root, self.rehearsal or leads_out)
 
     @property
     def shares_tasks(self) -> bool:
@@ -147,14 +151,26 @@ class Workspace:
 
     def records(self, session_id: str) -> SessionRecords:
         """For reading. Use `editing` to change them."""
-        return SessionRecords(self.state / "sessions" / file_name(session_id))
+        return SessionRecords(_session_folder(self.state, session_id))
 
     @contextmanager
     def editing(self, session_id: str) -> Iterator[SessionRecords]:
         records = self.records(session_id)
-        if not records.folder.is_dir():
+        if not os.path.isdir(records.folder):
             self.make_state()
             records.folder.mkdir(parents=True, exist_ok=True)
-        with locked(records.folder / "lock"):
+        with locked(f"{records.folder}/lock"):
             yield records
             records.save()
+
+
+# Joining paths is a tenth of a plain event's time.
+@functools.lru_cache(maxsize=16)
+def _session_folder(state: Path, session_id: str) -> Path:
+    return state / "sessions" / file_name(session_id)
+
+
+@functools.lru_cache(maxsize=16)
+def _sessions(state: Path, root: Path, is_kept_outside: bool) -> Sessions:
+    folder = state if is_kept_outside else root / FLOW_FOLDER
+    return Sessions(folder / FILE_NAME, state / f"spare-{fingerprint(str(root))}.json")

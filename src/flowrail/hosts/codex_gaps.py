@@ -25,11 +25,8 @@ def what_is_off(workspace: Workspace) -> str:
         "no model judges relevance, so only local signals select": [
             rule.name for rule in catalog.rankable if not has_models
         ],
-        # The journal lacks a tool's input, but a hook has it.
         "contract clauses that read the transcript are not enforced": [
-            clause.name
-            for clause in clauses
-            if clause.needs_transcript and not str(clause).startswith("tool.input")
+            clause.name for clause in clauses if clause.needs_transcript
         ],
     }
     lines = [

@@ -11,11 +11,12 @@ from pathlib import Path
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError, Problem
 from flowrail.notes.screening import conflicts_of, dangers_in
+from flowrail.record_files import Records
 from flowrail.rules.note import Note, NoteKind, parse_note
 from flowrail.rules.ranking.terms import terms_of, tokens
 from flowrail.rules.rule import NOTES
 from flowrail.rules.shelf import MAX_RULE_BYTES
-from flowrail.storage import Records, create_text, locked, read_text, rewrite_text
+from flowrail.storage import create_text, locked, read_text, rewrite_text
 from flowrail.text import did_you_mean
 from flowrail.workflow.sessions import ensure_ignored
 from flowrail.workflow.task_files import name_for, tasks_in

@@ -15,7 +15,7 @@ import yaml
 
 from flowrail.errors import FlowError
 from flowrail.project import Project
-from flowrail.upkeep.changes import present_text
+from flowrail.upkeep.changes import text_if_there
 
 Command = tuple[str, ...]
 
@@ -54,7 +54,7 @@ class Folder:
 
     def text(self, name: str) -> str:
         path = self.project.root / self.place / name
-        return (name in self.names and present_text(self.project, path)) or ""
+        return (name in self.names and text_if_there(self.project, path)) or ""
 
     def data(self, name: str, *keys: str) -> Any:
         """The value under some keys of a JSON, TOML or YAML file, or None."""

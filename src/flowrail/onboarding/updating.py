@@ -10,7 +10,7 @@ from flowrail.engine.scaffold import Files, note_written, read_manifest
 from flowrail.errors import FlowError
 from flowrail.project import Project
 from flowrail.upkeep import changes
-from flowrail.upkeep.changes import Change, present_text
+from flowrail.upkeep.changes import Change, text_if_there
 
 _OVERLAP = (
     "left alone, because your edits overlap this change of Flow's. "
@@ -33,7 +33,7 @@ def plan_update(project: Project, latest: Files, keep_mine: bool) -> Iterator[Up
     for name, new in latest.items():
         path, base = project.root / name, written.get(name)
         try:
-            present = present_text(project, path)
+            present = text_if_there(project, path)
         except (FlowError, OSError) as error:
             if base is not None:
                 yield Update(name, f"left alone. {error}", is_pending=True)

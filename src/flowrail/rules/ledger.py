@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import NamedTuple, TypedDict
 
 from flowrail.events import Agent
@@ -51,10 +52,11 @@ class Ledger:
 
     def due(self, catalog: Catalog, agent: Agent, phase: Phase) -> list[Rule]:
         """What the agent still needs: always-on rules, then the most specific picks."""
-        names = sorted(self.selected, key=lambda name: -self.selected[name]["specificity"])
-        picked = filter(None, map(catalog.named, names))
-        wanted = [*catalog.always, *(rule for rule in picked if not rule.always)]
-        return [rule for rule in wanted if not self.has_sent(rule) and rule.is_for(agent, phase)]
+        picked = filterfalse(self.has_sent, filter(None, map(catalog.named, self.selected)))
+        dynamic = [rule for rule in picked if not rule.always]
+        dynamic.sort(key=lambda rule: -self.selected[rule.name]["specificity"])
+        wanted = [*filterfalse(self.has_sent, catalog.always), *dynamic]
+        return [rule for rule in wanted if rule.is_for(agent, phase)]
 
     def has_sent(self, rule: Rule) -> bool:
         return (delivery := self._delivery(rule)) is not None and not delivery["waiting"]

@@ -4,13 +4,16 @@ A value is plain text, in which a mark stands for any part that only running the
 tell. A path keeps its wildcards, and `**` means any depth.
 """
 
+import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from flowrail.errors import FlowError
+from flowrail.paths import as_stored, resolved, slashed
 
 UNKNOWN = "\ue000"
 DOWNLOADED = "\ue001"
@@ -120,6 +123,16 @@ class Effect:
     """Absolute, unless it starts with a mark. For an effect on no file, where the command runs."""
     command: Command
     subject: str = ""
+
+    @cached_property
+    def target(self) -> str:
+        """Writing follows a link. Removing one leaves what it leads to."""
+        if not is_known(self.path[0]):
+            return self.path
+        if self.kind not in REMOVING:
+            return resolved(self.path)
+        folder, name = os.path.split(self.path)
+        return slashed(as_stored(os.path.join(os.path.realpath(folder), name)))
 
 
 Pipeline = Sequence[Sequence[Command]]

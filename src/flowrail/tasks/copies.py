@@ -6,7 +6,7 @@ from pathlib import Path
 
 from flowrail.errors import FlowError
 from flowrail.git import Git
-from flowrail.storage import Records
+from flowrail.record_files import Records
 from flowrail.tasks.merging import merged
 from flowrail.tasks.task import Task, normal, version_of
 from flowrail.text import fingerprint

@@ -19,7 +19,7 @@ class Change(NamedTuple):
     after: str | None
 
 
-def present_text(project: Project, path: Path) -> str | None:
+def text_if_there(project: Project, path: Path) -> str | None:
     try:
         return read_text(project.confine(path), MAX_BYTES)
     except FileNotFoundError:

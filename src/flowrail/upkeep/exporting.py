@@ -12,7 +12,7 @@ from flowrail.project import Project
 from flowrail.rules.outline import lines_of
 from flowrail.rules.rule import EVERYONE, MAIN, Rule
 from flowrail.rules.shelf import EXPORT_MARK, is_exported
-from flowrail.upkeep.changes import Change, present_text
+from flowrail.upkeep.changes import Change, text_if_there
 
 _START, _END = "<!-- FLOW:START", "<!-- FLOW:END -->"
 # Codex reads the override in place of AGENTS.md. Claude Code drops comments unread.
@@ -56,7 +56,7 @@ def _closed(body: str) -> str:
 def _with_block(
     project: Project, path: Path, block: str, marks: tuple[str, str], at_top: bool
 ) -> Change:
-    before = present_text(project, path)
+    before = text_if_there(project, path)
     text, (start, end) = before or "", marks
     lines = list(lines_of(text))
     starts, ends = (
@@ -113,7 +113,7 @@ def _folder(
                 f"{project.label(path)} was not exported by Flow. Rename it or the rule."
             )
         if is_ours or path in wanted:
-            yield Change(path, present_text(project, path), wanted.get(path))
+            yield Change(path, text_if_there(project, path), wanted.get(path))
 
 
 def _globs(rule: Rule) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from flowrail.errors import FlowError
 from flowrail.project import FLOW_FOLDER
 from flowrail.text import tokens_in
-from flowrail.upkeep.changes import Change, present_text
+from flowrail.upkeep.changes import Change, text_if_there
 from flowrail.upkeep.inventory import Inventory
 from flowrail.upkeep.signals import signals_for
 from flowrail.upkeep.splitting import LABELLED, Topic, split
@@ -26,12 +26,12 @@ def plan_import(file: Path, inventory: Inventory, taken: set[str]) -> Import:
     project, result = inventory.project, Import()
     if not file.is_relative_to(project.root):
         raise FlowError(f"{file} is not in the project.")
-    if (text := present_text(project, file)) is None:
+    if (text := text_if_there(project, file)) is None:
         raise FlowError(f"{project.label(file)} does not exist.")
     home = file.parent.parent if file.parent.name == ".claude" else file.parent
     scope = "" if home == project.root else f"{project.label(home)}/"
     overlay = file.with_name(f"{file.stem}.local.md")
-    personal = None if scope else present_text(project, overlay)
+    personal = None if scope else text_if_there(project, overlay)
     overridden = _identifiers(text) & _identifiers(personal or "")
     own = "rules.local" if file.name.lower().endswith(".local.md") else "rules"
     if scope and own != "rules":

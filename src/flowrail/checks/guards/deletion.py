@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from flowrail.checks.case import Case
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding
 from flowrail.checks.terrain import Terrain
-from flowrail.checks.wildcards import is_wild, reaches, target_of
+from flowrail.checks.wildcards import is_wild, reaches
 from flowrail.events import Action
 from flowrail.shell.effects import REMOVING, UNKNOWN, Effect, Kind, is_known
 from flowrail.text import first_few
@@ -36,7 +36,7 @@ _HOME_SETTINGS = re.compile(
 def _irrecoverable_deletion(case: Case) -> Iterator[Finding]:
     terrain, effects = case.terrain, case.effects(*REMOVING, Kind.REPLACES)
     for effect in effects:
-        path = target_of(effect)
+        path = effect.target
         loss = _evident_loss(terrain, effect, path)
         if loss is None and _may_hold_work(case, effect, path):
             is_clean = len(effects) > FEW_PATHS and terrain.is_surely_clean(path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flowrail.checks.case import Case
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, each, finding, outside_scratch
-from flowrail.checks.wildcards import reaches, target_of
+from flowrail.checks.wildcards import reaches
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, WRITING, Kind, is_known
 
@@ -32,7 +32,7 @@ def _destructive_system(case: Case) -> Iterator[Finding]:
         if is_hosts or _DEVICE.match(effect.path) or _VITAL.match(effect.path):
             yield finding(effect, f"overwrites {case.terrain.label(effect.path)}")
     for effect in outside_scratch(case, Kind.CHANGES_TREE_ACCESS):
-        path = target_of(effect)
+        path = effect.target
         if is_known(path) and case.terrain.place(path) is None:
             is_top = path.count("/") == 1 or reaches(path, f"{case.terrain.home}/.ssh")
             if is_top or _SYSTEM_TREE.match(path):

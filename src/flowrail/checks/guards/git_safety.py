@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from flowrail.checks.case import Case
 from flowrail.checks.guards.branches import branch_at, git_for, is_trunk
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding, outside_scratch
-from flowrail.checks.wildcards import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, REMOVING, WRITING, Effect, Kind, is_known
 
@@ -21,7 +20,7 @@ def _discard_work(case: Case) -> Iterator[Finding]:
         yield finding(effect, "throws away work that is not committed")
     for effect in outside_scratch(case, Kind.OVERWRITES_WORK):
         # To git, `*` crosses folders, and `:/` is the top.
-        path = re.sub(r"/(?=[^/]*\*)", "/**/", target_of(effect), count=1)
+        path = re.sub(r"/(?=[^/]*\*)", "/**/", effect.target, count=1)
         path = git_for(case, effect).folder if "/:" in path else path
         is_unsure = case.terrain.place(path) is None
         if is_unsure or {*case.terrain.uncommitted(path).values()} - _NOTHING_TO_LOSE:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from flowrail.checks.case import Case, quoted
 from flowrail.checks.policy import Policy
-from flowrail.checks.wildcards import target_of
 from flowrail.events import Action, Verdict
 from flowrail.shell.effects import Effect, Kind
 from flowrail.text import first_few
@@ -54,4 +53,4 @@ def each(kind: Kind, what: str) -> Callable[[Case], Iterator[Finding]]:
 
 def outside_scratch(case: Case, *kinds: Kind) -> list[Effect]:
     """Nothing that matters is kept in a temporary folder."""
-    return [e for e in case.effects(*kinds) if not case.terrain.temporary_root(target_of(e))]
+    return [e for e in case.effects(*kinds) if not case.terrain.temporary_root(e.target)]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 
 from flowrail.checks.case import Case
 from flowrail.checks.guards.guard import DEFAULT, Finding, Guard, finding
-from flowrail.checks.wildcards import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import WRITING, Kind
 
@@ -18,7 +17,7 @@ def _typed(kind: Kind, what: str) -> Callable[[Case], Iterator[Finding]]:
 
 def _temporary_script(case: Case) -> Iterator[Finding]:
     for effect in case.effects(Kind.RUNS_SCRIPT, *WRITING):
-        if effect.command.scripted or not case.terrain.temporary_root(target_of(effect)):
+        if effect.command.scripted or not case.terrain.temporary_root(effect.target):
             continue
         if effect.kind is Kind.RUNS_SCRIPT:
             yield finding(effect, "runs a script from a temporary folder")

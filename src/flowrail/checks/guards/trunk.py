@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from flowrail.checks.case import Case
 from flowrail.checks.guards.branches import earlier, git_for, is_on_trunk
 from flowrail.checks.guards.guard import Finding, Guard, finding
-from flowrail.checks.wildcards import target_of
 from flowrail.events import Action
 from flowrail.shell.effects import CHANGING, Effect, Kind
 
 
 def _in_project(case: Case, *kinds: Kind) -> list[Effect]:
-    return [e for e in case.effects(*kinds) if case.terrain.place(target_of(e)) is not None]
+    return [e for e in case.effects(*kinds) if case.terrain.place(e.target) is not None]
 
 
 def _on_trunk(case: Case, effects: Iterable[Effect]) -> list[Effect]:
@@ -32,8 +31,8 @@ def _trunk_edit(case: Case) -> Iterator[Finding]:
     for effect in _on_trunk(case, _in_project(case, Kind.INSTALLS)):
         yield finding(effect, "installs packages on the trunk")
     effects = _on_trunk(case, _in_project(case, *CHANGING))
-    ignored = case.terrain.ignored(map(target_of, effects))
-    for effect in (effect for effect in effects if target_of(effect) not in ignored):
+    ignored = case.terrain.ignored(effect.target for effect in effects)
+    for effect in (effect for effect in effects if effect.target not in ignored):
         for place in case.reach(effect):
             is_free = place.startswith(".flow/") or policy.trunk_free_paths.holds(place)
             if not is_free and policy.trunk_paths.holds(place):

@@ -187,6 +187,8 @@ class Change:
 
     def exemptions(self, rule: Rule, check: Check) -> list[Violation]:
         """The ones that this change adds. An old one, with its reason, may move."""
+        if not self._after.exemptions:
+            return []
         old = (comment for _, comment in self._before.exempting(rule))
         return self._new(rule, check, old, self._after.exempting(rule))
 
