@@ -70,7 +70,7 @@ class Session:
     def __init__(self, process: subprocess.Popen[str], cwd: Path) -> None:
         self._process, self._cwd = process, str(cwd)
         self._hooks: list[Json] = []
-        self.thread = ""
+        self.thread, self.pid = "", process.pid
         self.ask("initialize", clientInfo={"name": "rig", "version": "1"})
 
     def trust_hooks(self) -> None:

@@ -9,6 +9,7 @@ _SHORT_CUTS = {
     ("hook",): ("hosts.one_shot", "main"),
     ("hook", "--codex"): ("hosts.one_shot", "main_for_codex"),
     ("engine",): ("hosts.resident", "main"),
+    ("engine", "--codex"): ("hosts.resident", "main_for_codex"),
     ("statusline",): ("hosts.statusline", "main"),
     ("status",): ("cli.listings", "run_status"),
     ("rules", "list"): ("cli.listings", "run_rules"),

@@ -129,6 +129,10 @@ class Origin:
     turn_id: str = ""
     is_unread: bool = False
     """The event is past the limits, so its text is missing."""
+    reports_batches: bool = True
+    """The host has an event for a batch's end, whose reply reaches the model."""
+    max_rule_bytes: float = float("inf")
+    """In one reply, for a host that counts in bytes."""
 
 
 @dataclass(frozen=True)

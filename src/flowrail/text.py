@@ -50,9 +50,13 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
+def bytes_in(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
 def tokens_in(text: str) -> int:
     """An estimate, at four bytes each."""
-    return -(-len(text.encode(errors="replace")) // 4)
+    return -(-bytes_in(text) // 4)
 
 
 def local_time(at: float) -> str:

@@ -4,10 +4,11 @@ import json
 import os
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from flowrail.checks.patching import Patching
-from flowrail.hosts.codex_wiring import FILE, wired
+from flowrail.hosts.codex_wiring import FILE, SERVER_FILE, wired, with_server
 from rig.codex import WITH_CODE_MODE, WITH_PLAIN_TOOLS, Codex
 from rig.codex_model import CodexModel, code, freeform, function
 from rig.model import text
@@ -26,6 +27,7 @@ def model():
 @pytest.fixture
 def codex(tmp_path, repo, model):
     repo.write(FILE, wired(""))
+    repo.write(SERVER_FILE, with_server(""))
     repo.write(".flow/config.toml", '[guards]\nprotected_paths = ["gen/**"]')
     repo.rule("quiet", NO_PRINT, kind="always")
     repo.rule("sql", "patterns: db/*.sql\nkeywords: [migration]")
@@ -112,11 +114,56 @@ def test_long_rules_arrive_whole(codex, model, repo):
     repo.rule("long", "", bodies[0], kind="always")
     for n in 1, 2, 3:
         repo.rule(f"long{n}", "patterns: '*.ts'", bodies[n])
-    model.will(patches_in_code(add("a.ts")), patches_in_code(add("a.ts")))
+    model.will(*(patches_in_code(add("a.ts", str(attempt))) for attempt in range(4)))
     with codex.session(WITH_CODE_MODE) as session:
         session.say("Go")
-    assert all(body in model.received()[1].text for body in bodies)
-    assert (repo / "a.ts").exists()
+    assert all(body in model.received()[3].text for body in bodies)
+    assert model.last.text.count("Flow (rules-first)") >= 3
+    assert (repo / "a.ts").read_text() == "3\n"
+
+
+def engines_of(session):
+    children = psutil.Process(session.pid).children()
+    return [child for child in children if child.cmdline()[-2:] == ["engine", "--codex"]]
+
+
+def test_the_engine_answers_alone_and_the_backstop_once_it_is_killed(codex, model):
+    def judges_of_a_call(session):
+        model.will(patches(add("gen/a")))
+        hooks = session.say("Go").hooks
+        assert model.last.news.count("Flow (protected-file)") == 1
+        return [hook["handlerType"] for hook in hooks if hook["status"] == "blocked"]
+
+    with codex.session() as session:
+        session.say("Hello")
+        assert judges_of_a_call(session) == ["mcpTool"]
+        [engine] = engines_of(session)
+        engine.kill()
+        psutil.wait_procs([engine], timeout=1)
+        assert judges_of_a_call(session) == ["command"]
+
+
+def test_the_engine_knows_a_subagent_and_its_type(codex, model, repo):
+    repo.rule("theirs", "patterns: '*.go'\naudience: [default]")
+    brief = {"task_name": "helper", "message": "Go on", "fork_turns": "none"}
+    model.will(function("spawn_agent", "collaboration", **brief))
+    model.will(function("wait_agent", "collaboration"), patches_in_code(add("main.go")))
+    model.will(patches_in_code(add("a.go")), to="helper")
+    with codex.session(WITH_CODE_MODE) as session:
+        hooks = session.say("Go").hooks
+    assert [hook["handlerType"] for hook in hooks if hook["status"] == "blocked"] == ["mcpTool"]
+    assert dynamic_rules(model.received("helper")[-1].text) == ["theirs"]
+    assert [path.name for path in repo.root.glob("*.go")] == ["main.go"]
+
+
+def test_guards_hold_without_the_server(codex, model, repo):
+    (repo / SERVER_FILE).unlink()
+    model.will(patches(add("gen/a")), patches(add("db/1.sql")), patches(add("db/1.sql")))
+    with codex.session() as session:
+        session.say("Go")
+    assert not (repo / "gen").exists()
+    assert dynamic_rules(model.last.text) == ["sql"]
+    assert (repo / "db/1.sql").exists()
 
 
 def test_rules_come_back_after_compaction(codex, model):

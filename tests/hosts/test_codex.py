@@ -1,12 +1,13 @@
 import json
-import os
+import sys
+import tomllib
 
 import pytest
 
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
 from flowrail.hosts.codex import keep_conversation_private
-from flowrail.hosts.codex_wiring import wired
+from flowrail.hosts.codex_wiring import wired, with_server
 from tests.codex_support import NO_PRINT, TOKEN, CodexConversation, add, update
 from tests.support import always_rules
 
@@ -105,8 +106,29 @@ def test_wiring_leaves_the_users_hooks_in_their_places():
     settings = json.loads(text)
     assert settings["description"] == "Ours"
     assert settings["hooks"]["PreToolUse"][0] == theirs
-    assert settings["hooks"]["PreToolUse"][1]["hooks"][0]["command"] == "flowrail hook --codex"
-    assert os.sep not in text
+    assert settings["hooks"]["PreToolUse"][1]["hooks"][0]["command"].startswith("sh -c ")
+    assert sys.prefix not in text
+
+
+def test_the_server_joins_the_users_settings_once():
+    theirs = '# Ours\nmodel = "x"\n[mcp_servers.other]\ncommand = "y"'
+    text = with_server(theirs)
+    assert text.startswith(theirs)
+    assert list(tomllib.loads(text)["mcp_servers"]) == ["other", "flow_hooks"]
+    assert with_server(edited := text.replace('"flowrail"', '"mine"')) == edited
+
+
+@pytest.mark.parametrize("text", ["[", "mcp_servers = {}", "mcp_servers = 1"])
+def test_settings_that_cannot_take_the_server_are_named(text):
+    with pytest.raises(FlowError, match=r"\.codex/config\.toml .* left as it is"):
+        with_server(text)
+
+
+def test_the_agent_asks_before_it_changes_the_server(codex, repo):
+    repo.write(".codex/config.toml", with_server(""))
+    change = update(".codex/config.toml", '-command = "flowrail"', '+command = "mine"')
+    assert codex.patch(change).checks == ["flow-settings"]
+    assert not codex.patch(update(".codex/config.toml", "+[tui]")).denied
 
 
 def test_wiring_again_changes_nothing_even_if_the_user_has():

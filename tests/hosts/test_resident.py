@@ -66,17 +66,20 @@ def test_a_checkpoint_holds_up_no_other_event_and_can_be_cancelled(repo, chat, m
     assert chat.entry["phase"] == "planned"
 
 
-def test_a_prompt_does_not_overtake_one_that_the_client_gave_up_on(repo, monkeypatch):
+def test_a_prompt_does_not_overtake_one_that_the_client_gave_up_on(repo):
     handled = []
 
-    def answer(engine, event, *_):
-        time.sleep(0.05 * (event["prompt"] == "blocked"))
-        handled.append(event["prompt"])
-        return {}
+    class SlowHooks(resident.ClaudeHooks):
+        def answer(self, arguments, is_cancelled):
+            time.sleep(0.05 * (arguments["prompt"] == "blocked"))
+            handled.append(arguments["prompt"])
+            return {}
 
-    monkeypatch.setattr(resident, "answer", answer)
-    server = resident.Server()
+    repo.write(".flow/config.toml", "[gate]\nenabled = true")
+    server = resident.Server(hooks := SlowHooks())
+    event = {"hook_event_name": "UserPromptSubmit", "cwd": str(repo.root)}
+    assert hooks.may_wait(event)
     for number, prompt in enumerate(["blocked", "next"]):
-        server._start_hook(number, {"hook_event_name": "UserPromptSubmit", "prompt": prompt})
+        server._start_hook(number, event | {"prompt": prompt})
     eventually(lambda: len(handled) == 2)
     assert handled == ["blocked", "next"]

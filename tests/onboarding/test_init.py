@@ -113,4 +113,5 @@ def test_codex_is_wired_once_beside_the_users_own_hooks(repo):
         True,
         7,
     )
+    assert "[mcp_servers.flow_hooks]" in (repo / ".codex/config.toml").read_text()
     assert "already set up" in repo.flowrail("init", "--codex").stdout

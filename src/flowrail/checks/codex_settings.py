@@ -9,9 +9,10 @@ from typing import Any
 from flowrail.paths import resolved
 
 COMMAND = "flowrail hook --codex"
+SERVER = "flow_hooks"
 
 _FILE = r"/(hooks\.json|(\w+\.)?config\.toml|requirements\.toml)$"
-_SWITCHES = ("hooks", "codex_hooks", "allow_managed_hooks_only", "trust_level")
+_SWITCHES = (SERVER, "hooks", "codex_hooks", "allow_managed_hooks_only", "trust_level")
 
 
 def is_settings_file(path: str) -> bool:
@@ -38,7 +39,8 @@ def own_hooks(settings: Any) -> dict[tuple[str, int, int], object]:
         for event, groups in settings.get("hooks", {}).items()
         for row, group in enumerate(groups)
         for column, hook in enumerate(group.get("hooks", ()))
-        if isinstance(hook, dict) and COMMAND in str(hook.get("command"))
+        if isinstance(hook, dict)
+        and (COMMAND in str(hook.get("command")) or hook.get("server") == SERVER)
     }
 
 

@@ -43,14 +43,19 @@ def init(
 
 
 def _codex_wiring(project: Project, dry_run: bool) -> list[str]:
-    from flowrail.hosts.codex_wiring import FILE, NOTICE, wired
+    from flowrail.hosts.codex_wiring import FILE, NOTICE, SERVER_FILE, wired, with_server
 
-    before = text_if_there(project, project.root / FILE)
-    if (after := wired(before or "")) == before:
+    changes = []
+    for name, wire in (SERVER_FILE, with_server), (FILE, wired):
+        before = text_if_there(project, project.root / name)
+        if (after := wire(before or "")) != before:
+            changes.append(Change(project.root / name, before, after))
+    if not changes:
         return []
     if not dry_run:
-        apply(project, [Change(project.root / FILE, before, after)])
-    return [f"{'Would add' if dry_run else 'Added'} Flow's hooks to {FILE}", NOTICE]
+        apply(project, changes)
+    names = " and ".join(project.label(change.path) for change in changes)
+    return [f"{'Would add' if dry_run else 'Added'} Flow's hooks to {names}", NOTICE]
 
 
 @app.command()

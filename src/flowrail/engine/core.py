@@ -1,5 +1,6 @@
 """The one function behind every transport: an event goes in, and a reply comes out."""
 
+import functools
 import os
 import time
 from collections.abc import Callable
@@ -46,6 +47,7 @@ from flowrail.events import (
     ToolRequested,
 )
 from flowrail.project import Project
+from flowrail.shell.table import Table
 
 REMEMBERED_EVENTS = 16
 
@@ -64,7 +66,7 @@ class Engine:
 
     def handle(self, event: Event, is_cancelled: Callable[[], bool] = lambda: False) -> Reply:
         """Call `settle` once the host has the reply."""
-        started, workspace = time.perf_counter(), self._workspace(event.origin.cwd)
+        started, workspace = time.perf_counter(), self.workspace(event.origin.cwd)
         scene: Scene | None = None
         try:
             advice = self._wait_for_models(workspace, event)
@@ -96,16 +98,25 @@ class Engine:
         if self._resident:
             for workspace in list(self._workspaces.values()):
                 workspace.look_at_all()
+            _load_shell_analysis()
 
     def warm_up(self) -> None:
         """Read and index the rules while the user is still typing. An event reports any fault."""
         with suppress(Exception):
-            workspace = self._workspace(self._start or Path.cwd())
+            workspace = self.workspace(self._start or Path.cwd())
             (catalog := workspace.catalog()).keywords.found_in("")
             if workspace.config().relevance_local and catalog.rankable:
                 catalog.ranker.rank("")
 
-    def _workspace(self, cwd: Path) -> Workspace:
+    def waits_between_turns(self, cwd: Path) -> bool:
+        """Whether a prompt or a turn's end may have to wait for a model, or for GitHub."""
+        try:
+            config, _, contract = (workspace := self.workspace(cwd)).settings()
+        except Exception:
+            return False  # The event itself meets the fault, and reports it.
+        return config.gate_enabled or bool(contract.clauses) or workspace.shares_tasks
+
+    def workspace(self, cwd: Path) -> Workspace:
         start = self._start or cwd
         known = self._workspaces.get(start)
         # Until there is a `.flow/`, one may appear in another folder and move the root.
@@ -134,6 +145,15 @@ class Engine:
         if due := commands.checkpoint_for(scene, event):
             relevance.run_pass(workspace, origin.session_id, origin.transcript, scene.config, *due)
         return Reply()
+
+
+@functools.cache
+def _load_shell_analysis() -> None:
+    """Its code, its table and its parser, which the first command would wait for."""
+    with suppress(Exception):
+        from flowrail.shell.analysis import analyse
+
+        analyse("ls | wc", "sh", os.sep, Table())
 
 
 def _enter(workspace: Workspace, origin: Origin, records: SessionRecords, resident: bool) -> Scene:
@@ -208,7 +228,6 @@ def _look_back(scene: Scene, event: Event) -> None:
     is_report = isinstance(event, CommandTyped) and event.name in commands.REPORTS
     is_last = isinstance(event, PromptSubmitted | CommandTyped) and not is_report
     has_ended = is_last or isinstance(event, BatchFinished)
-    # Without the resident engine nothing reports a batch's end.
-    if has_ended or (isinstance(event, ToolRequested) and not scene.resident):
+    if has_ended or (isinstance(event, ToolRequested) and not scene.hears_of_batches):
         tree_watch.report(scene, has_ended, is_last)
         shell_writes.report(scene, has_ended)

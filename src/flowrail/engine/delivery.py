@@ -7,7 +7,7 @@ from flowrail.rules.pieces import size
 from flowrail.rules.rendering import pointer
 from flowrail.rules.rule import Rule
 from flowrail.rules.selection import Selection, by_model
-from flowrail.text import fingerprint, first_few
+from flowrail.text import bytes_in, fingerprint, first_few
 
 # Past these the host shows the model a preview. It cuts a refusal near 50,000.
 CONTEXT_LIMIT = 10_000
@@ -37,7 +37,8 @@ def context(scene: Scene) -> str:
 
 
 def _send(scene: Scene, rules: list[Rule], room: int, budget: float = float("inf")) -> list[str]:
-    blocks = scene.ledger.send(rules, room, scene.now, budget)
+    byte_room = scene.origin.max_rule_bytes - sum(bytes_in(block.text) for block in scene.sent)
+    blocks = scene.ledger.send(rules, room, scene.now, budget, byte_room)
     scene.sent += blocks
     return [block.text for block in blocks]
 
@@ -58,10 +59,8 @@ def _pointers(scene: Scene, names: list[str], room: int) -> list[str]:
 def hold_for_rules(scene: Scene, write: str, picks: Selection) -> Verdict | None:
     """Refuse a write that was composed without its rules. Context would arrive after it ran."""
     ledger, attempt = scene.ledger, fingerprint(write)
-    if not scene.resident and attempt in ledger.refused:
-        # Without the resident engine nothing reports a batch's end. But no batch replaces the
-        # same text twice, so this is a retry.
-        ledger.mark_read()
+    if not scene.hears_of_batches and attempt in ledger.refused:
+        ledger.mark_read()  # No batch replaces the same text twice, so this is a retry.
     names = sorted(picks, key=lambda name: -picks[name]["specificity"])
     unread = [
         rule

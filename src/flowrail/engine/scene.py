@@ -50,6 +50,11 @@ class Scene:
         return Standing(self.workspace, session_id, home, self.origin.cwd, self.config)
 
     @property
+    def hears_of_batches(self) -> bool:
+        """Whether an event will tell that the present tool calls have ended."""
+        return self.resident and self.origin.reports_batches
+
+    @property
     def problems(self) -> list[Problem]:
         sources = self.config, self.policy, self.contract, self.catalog
         return [problem for source in sources for problem in source.problems]

@@ -24,10 +24,12 @@ from flowrail.hosts.codex_tools import tool_call
 from flowrail.hosts.intake import UNREAD
 from flowrail.hosts.transcript import ClaudeTranscript
 from flowrail.rules.ledger import Ledger
-from flowrail.text import shorten
+from flowrail.text import bytes_in, fingerprint, shorten
 
 # A refusal counts as the tool's output, which Codex cuts at 40,000 bytes with all else in it.
 MAX_REFUSAL_BYTES = 10_000
+# It cuts the context from an `mcp_tool` hook there too, and that holds the reasons as well.
+MAX_RULE_BYTES = 32_000
 
 _NOBODY_TO_ASK = (
     "This is the user's decision, and Codex cannot put it to them, so the call was refused. "
@@ -48,26 +50,29 @@ def answer(engine: Engine, fields: Json, start: Path) -> Json:
     """`start` is the session's folder. An input's `cwd` is wherever its command is to run."""
     name, origin = fields["hook_event_name"], _origin(fields, start)
     if name in _BOOKKEEPING:
-        _keep_books(Workspace.around(start), name, origin)
+        _keep_books(engine.workspace(start), name, origin)
         return {}
     event = _decode(fields, origin)
     if isinstance(event, PromptSubmitted) and event.from_user and event.text.startswith("/flow:"):
         return claude_code.encode(name, Reply(refusal=NO_WORKFLOW))
     if isinstance(event, SessionStarted) and event.source == "startup":
-        _announce_gaps(Workspace.around(start), origin.session_id)
+        _announce_gaps(engine.workspace(start), origin.session_id)
     return claude_code.encode(name, _fitted(engine.handle(event), event)) if event else {}
 
 
 def _origin(fields: Json, start: Path) -> Origin:
     agent_id, agent_type = text_at(fields, "agent_id"), text_at(fields, "agent_type")
+    call_id = text_at(fields, "tool_use_id")
     return Origin(
         session_id=text_at(fields, "session_id"),
         agent=Agent(agent_id, agent_type, reads_claude_md=False, is_on_record=False),
         cwd=start / text_at(fields, "cwd"),
         transcript=ClaudeTranscript(""),  # An empty one: the format of Codex's is not stable.
         client_pid=None,
-        event_id="",
+        event_id=call_id and fingerprint(f"{call_id} {text_at(fields, 'tool_name')}"),
         is_unread=fields.get("tool_input") == UNREAD,
+        reports_batches=False,
+        max_rule_bytes=MAX_RULE_BYTES,
     )
 
 
@@ -102,10 +107,7 @@ def _fitted(reply: Reply, event: Event) -> Reply:
     """Codex takes `ask` for a broken hook, and runs the call."""
     refusal = reply.refusal or (reply.question and f"{reply.question}\n{_NOBODY_TO_ASK}")
     context = reply.context
-    if (
-        isinstance(event, ToolRequested)
-        and len(refusal.encode(errors="replace")) > MAX_REFUSAL_BYTES
-    ):
+    if isinstance(event, ToolRequested) and bytes_in(refusal) > MAX_REFUSAL_BYTES:
         context = "\n\n".join(filter(None, [refusal, context]))
         opening = shorten(refusal.partition("\n")[0], 1_000)
         refusal = f"{opening}\nThe rest is in the message beside this one."

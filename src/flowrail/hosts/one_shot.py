@@ -1,4 +1,4 @@
-"""One event on stdin, one reply on stdout: for SessionStart, an engine that is down, and Codex."""
+"""One event on stdin, one reply on stdout: for what the resident engine does not take."""
 
 import json
 import os
@@ -23,7 +23,7 @@ def main() -> None:
     with _hook_input() as payload:
         reply = answer(engine, payload, client_pid)
     if payload["hook_event_name"] == "SessionStart":
-        liveness.drop_if_stale(client_pid)
+        liveness.drop_stale([liveness.claude_marker(client_pid)])
         _offer_cli()
     _finish(engine, reply)
 
@@ -36,6 +36,8 @@ def main_for_codex() -> None:
     engine = Engine(start)
     with _hook_input() as payload:
         reply = codex.answer(engine, payload, start)
+    if payload["hook_event_name"] == "SessionStart":
+        liveness.drop_stale(liveness.codex_markers())
     _finish(engine, reply)
 
 

@@ -1,146 +1,78 @@
-"""The resident engine: an MCP server on stdio, with one tool that only hooks call.
-
-The official package takes over a second to import, and this needs four of its methods.
-"""
+"""The resident engine, which a host starts as an MCP server and calls from its hooks."""
 
 import json
 import os
-import signal
 import sys
-import threading
-from contextlib import ExitStack, suppress
-from typing import Any
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
 
-from flowrail import __version__
 from flowrail.engine.core import Engine
-from flowrail.hosts import intake, liveness
-from flowrail.hosts.claude_code import answer, project_start
+from flowrail.hosts import claude_code, codex, intake, liveness
 from flowrail.hosts.claude_tools import Json, text_at
-from flowrail.hosts.lull import Lull
-from flowrail.shell.syntax import start_next_parser
-
-PROTOCOL_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-PARSE_ERROR, METHOD_NOT_FOUND, INVALID_PARAMS = -32700, -32601, -32602
-
-# For a model, or for GitHub.
-_MAY_WAIT = ("UserPromptSubmit", "UserPromptExpansion", "Stop")
-_PROMPT_PATIENCE_SECONDS = 2
+from flowrail.hosts.hook_server import Server
 
 
-class Server:
+class ClaudeHooks:
     def __init__(self) -> None:
-        self._engine = Engine(project_start(), resident=True)
+        self.engine = Engine(claude_code.project_start(), resident=True)
         self._client_pid = os.getppid()
-        self._lull = Lull(self._engine.settle)
-        self._output = threading.Lock()
-        self._cancellations: dict[object, threading.Event] = {}
-        self._last_prompt: threading.Thread | None = None
 
-    def serve(self) -> None:
-        is_connected = False
-        with self._lull.working(), ExitStack() as connection:
-            for line in intake.lines_in(sys.stdin.buffer):
-                try:
-                    message = _as_message(line)
-                except (ValueError, TypeError):
-                    self._fail(None, PARSE_ERROR, "Not a JSON object")
-                    continue
-                # On a first start the launcher makes the handshake, and a call comes first.
-                if not is_connected and message.get("method") in ("tools/list", "tools/call"):
-                    connection.enter_context(liveness.announced(self._client_pid))
-                    is_connected = True
-                self._dispatch(message)
+    def on_connected(self, connection: ExitStack) -> None:
+        connection.enter_context(liveness.announced(liveness.claude_marker(self._client_pid)))
 
-    def _dispatch(self, message: Json) -> None:
-        request, params = message.get("id"), message.get("params") or {}
-        match message.get("method"):
-            case "notifications/cancelled":
-                with suppress(KeyError):
-                    self._cancellations[params["requestId"]].set()
-            case method if request is None or method is None:
-                pass
-            case "tools/call" if params.get("name") == "hook":
-                self._start_hook(request, params.get("arguments") or {})
-            case "tools/call":
-                self._fail(request, INVALID_PARAMS, "Unknown tool")
-            case "initialize":
-                wanted = params.get("protocolVersion")
-                result: Json = {
-                    "protocolVersion": wanted
-                    if wanted in PROTOCOL_VERSIONS
-                    else PROTOCOL_VERSIONS[0],
-                    "capabilities": {"tools": {}},
-                    "serverInfo": {"name": "flow", "version": __version__},
-                }
-                self._send(request, result=result)
-            case "tools/list":
-                self._send(request, result={"tools": []})  # Unlisted, it costs the model nothing.
-                self._engine.warm_up()
-            case "ping":
-                self._send(request, result={})
-            case _:
-                self._fail(request, METHOD_NOT_FOUND, "Method not found")
+    def may_wait(self, arguments: Json) -> bool:
+        name = arguments.get("hook_event_name")
+        if name in ("UserPromptSubmit", "Stop"):
+            return self.engine.waits_between_turns(Path(text_at(arguments, "cwd")))
+        return name == "UserPromptExpansion"
 
-    def _start_hook(self, request: Any, arguments: Json) -> None:
-        if (name := arguments.get("hook_event_name")) not in _MAY_WAIT:
-            self._run_hook(request, arguments)
-            start_next_parser()
-            return
-        # Background agents must not wait with it.
-        self._cancellations[request] = threading.Event()
-        thread = threading.Thread(target=self._run_hook, args=(request, arguments))
-        if name == "UserPromptSubmit":
-            # The client does not wait for a prompt that another hook blocks, yet order matters.
-            if self._last_prompt:
-                self._last_prompt.join(_PROMPT_PATIENCE_SECONDS)
-            self._last_prompt = thread
-        thread.start()
-
-    def _run_hook(self, request: Any, arguments: Json) -> None:
-        cancellation = self._cancellations.get(request)
-        try:
-            reply = answer(
-                self._engine,
-                _as_hook_input(arguments),
-                self._client_pid,
-                lambda: bool(cancellation and cancellation.is_set()),
-            )
-            text, is_error = json.dumps(reply), False
-        except Exception as error:
-            text, is_error = f"Flow could not read this event: {error}", True
-        self._cancellations.pop(request, None)
-        self._send(
-            request, result={"content": [{"type": "text", "text": text}], "isError": is_error}
-        )
-        self._lull.note_event()
-
-    def _fail(self, request: Any, code: int, message: str) -> None:
-        self._send(request, error={"code": code, "message": message})
-
-    def _send(self, request: Any, **outcome: Json) -> None:
-        line = json.dumps({"jsonrpc": "2.0", "id": request, **outcome}) + "\n"
-        with self._output:
-            sys.stdout.buffer.write(line.encode())
-            sys.stdout.buffer.flush()
+    def answer(self, arguments: Json, is_cancelled: Callable[[], bool]) -> Json:
+        """The host fills in hooks.json's template with strings, so an object arrives as JSON."""
+        if text := text_at(arguments, "tool_input"):
+            try:
+                arguments["tool_input"] = json.loads(text)
+            except RecursionError:
+                arguments["tool_input"] = intake.UNREAD
+        return claude_code.answer(self.engine, arguments, self._client_pid, is_cancelled)
 
 
-def _as_message(line: bytes) -> Json:
-    message = dict(intake.parsed(line))
-    if message.get("tool_input") != intake.UNREAD:
-        return message
-    return message | {"params": {"name": message.get("name"), "arguments": message}}
+class CodexHooks:
+    """Codex starts a server for each agent's thread, and names the thread in every call."""
 
+    def __init__(self) -> None:
+        self._start = Path.cwd()
+        self.engine = Engine(self._start, resident=True)
+        self._threads: dict[str, Json] = {}
 
-def _as_hook_input(arguments: Json) -> Json:
-    """The host fills in hooks.json's template with strings, so an object arrives as JSON."""
-    text = text_at(arguments, "tool_input")
-    try:
-        return arguments | {"tool_input": json.loads(text)} if text else arguments
-    except RecursionError:
-        return arguments | {"tool_input": intake.UNREAD}
+    def on_connected(self, connection: ExitStack) -> None:
+        self._connection = connection
+
+    def may_wait(self, arguments: Json) -> bool:
+        return False
+
+    def answer(self, arguments: Json, is_cancelled: Callable[[], bool]) -> Json:
+        if sys.platform == "win32" and arguments.get("hook_event_name") == "PreToolUse":
+            return {}  # With no `sh` to test for an engine, the backstop takes every call.
+        thread = text_at(arguments, "threadId")
+        if thread not in self._threads:
+            self._threads[thread] = self._agent_of(thread, text_at(arguments, "session_id"))
+            self._connection.enter_context(liveness.announced(liveness.codex_marker(thread)))
+        fields = claude_code.hook_input(arguments | self._threads[thread])
+        return codex.answer(self.engine, fields, self._start)
+
+    def _agent_of(self, thread: str, session_id: str) -> Json:
+        """A template cannot ask for these, since the main agent's hooks would fail without them."""
+        if thread in ("", session_id):
+            return {}
+        lineage = self.engine.workspace(self._start).records(session_id).agent(thread).lineage
+        return {"agent_id": thread, "agent_type": lineage[-1][0] if lineage else ""}
 
 
 def main() -> None:
-    for number in signal.SIGTERM, signal.SIGINT:
-        signal.signal(number, lambda *_: sys.exit())  # Unwind, so that the marker is removed.
-    Server().serve()
+    Server(ClaudeHooks()).serve()
+
+
+def main_for_codex() -> None:
+    codex.keep_conversation_private()
+    Server(CodexHooks()).serve()

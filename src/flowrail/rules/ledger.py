@@ -1,5 +1,6 @@
 """What one agent has been selected for, and what it has been sent."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import filterfalse
@@ -12,6 +13,7 @@ from flowrail.rules.pieces import BLOCK_SIZE, first_pieces, further_pieces, in_b
 from flowrail.rules.rendering import block
 from flowrail.rules.rule import Rule
 from flowrail.rules.selection import Selection, is_guess
+from flowrail.text import bytes_in
 
 SEPARATOR = "\n\n"
 # Two of these fit in one reply, so that a guess never keeps another from the first answer.
@@ -68,9 +70,14 @@ class Ledger:
         return self.selected[rule.name]["why"] if rule.name in self.selected else ""
 
     def send(
-        self, rules: Iterable[Rule], room: int, now: float, budget: float = float("inf")
+        self,
+        rules: Iterable[Rule],
+        room: int,
+        now: float,
+        budget: float = math.inf,
+        byte_room: float = math.inf,
     ) -> list[Block]:
-        """The blocks that fit in `room`. Only they are recorded; the rest stays due."""
+        """The blocks that fit in both rooms. Only they are recorded; the rest stays due."""
         blocks = []
         turn = next(reversed(self.turns), "")
         for rule in rules:
@@ -84,9 +91,9 @@ class Ledger:
             )
             while waiting and (is_exempt or self.spent < budget):
                 text = block(rule, waiting[0], pieces, not pieces and rule.name in self.sent)
-                if (needed := size(text) + len(SEPARATOR)) > room:
+                if (needed := size(text) + len(SEPARATOR)) > room or bytes_in(text) > byte_room:
                     break
-                room -= needed
+                room, byte_room = room - needed, byte_room - bytes_in(text)
                 self.spent += 0 if rule.always else needed
                 blocks.append(Block(rule, text, bool(pieces)))
                 pieces, waiting = pieces + waiting[0], waiting[1:]

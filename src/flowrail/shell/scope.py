@@ -15,7 +15,7 @@ MAX_FOLDER_LENGTH = 4096
 POSITIONAL = "@"
 
 # The agent's shell has much the same environment as Flow. These say where things are.
-_INHERITED = (
+INHERITED = (
     *("USER", "CLAUDE_PROJECT_DIR", "VIRTUAL_ENV", "GOPATH"),
     *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
 )
@@ -37,7 +37,7 @@ class Scope:
 
     @classmethod
     def at(cls, cwd: str) -> Scope:
-        known = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        known = {name: os.environ[name] for name in INHERITED if name in os.environ}
         known |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), temporary_folder())
         known |= dict.fromkeys(("HOME", "USERPROFILE"), os.path.expanduser("~"))
         return cls(slashed(cwd), {name: (value,) for name, value in known.items()})
