@@ -2,13 +2,12 @@
 
 import functools
 import math
-import sys
 from array import array
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from flowrail.rules.outline import title_of
-from flowrail.rules.ranking.terms import telling_terms, terms_of, tokens, words
+from flowrail.rules.ranking.terms import code_of, telling_terms, terms_of, tokens, words
 from flowrail.rules.ranking.topics import (
     clues_for,
     paths_in,
@@ -26,7 +25,8 @@ _IN_NAME, _IN_DESCRIPTION, _IN_PATTERNS, _IN_TEXT = 1.0, 0.7, 0.3, 0.6
 
 
 class Profile(NamedTuple):
-    terms: tuple[str, ...]
+    terms: "array[int]"
+    """Their codes."""
     weights: "array[float]"
     topics: dict[str, float]
 
@@ -50,7 +50,7 @@ def profile_of(rule: Rule) -> Profile:
     leading = {t: support[t] ** 2 for t in sorted(support, key=lambda t: (-support[t], t))[:6]}
     for topic, amount in leading.items():
         topics[topic] = topics.get(topic, 0) + _IN_TEXT * amount / max(9, sum(leading.values()))
-    return Profile(tuple(map(sys.intern, weights)), array("f", weights.values()), topics)
+    return Profile(array("I", map(code_of, weights)), array("f", weights.values()), topics)
 
 
 def _support(counts: Counter[str]) -> dict[str, float]:
@@ -87,7 +87,8 @@ def shared_clues(rule: Rule, text: str) -> list[str]:
     clues = clues_for([topic for topic, weight in profile.topics.items() if weight > 0.2])
     topics = [topic for phrase in clues.found_in(text) for topic in clues.meanings[phrase]]
     topics += [t for path in paths_in(text) for t in topics_of_path(path) if t in profile.topics]
-    shared = set(telling_terms(text)).intersection(profile.terms)
+    own = set(profile.terms)
+    shared = {term for term in telling_terms(text) if code_of(term) in own}
     written = [token.lower() for token in tokens(text) if shared.intersection(terms_of(token))]
     written.sort(key=lambda word: terms_of(word)[0] in words().common)
     return list(

@@ -3,14 +3,16 @@
 import heapq
 import math
 from array import array
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from flowrail.caching import Cache
 from flowrail.rules.ranking import topics
 from flowrail.rules.ranking.profiles import profile_of
-from flowrail.rules.ranking.terms import share_of_a_word, telling_terms, words
+from flowrail.rules.ranking.terms import code_of, share_of_a_word, telling_terms, words
 from flowrail.rules.ranking.topics import Phrases
 from flowrail.rules.rule import Rule
 from flowrail.text import fingerprint
@@ -50,22 +52,28 @@ class _Index:
     """All that is worked out from the rules, which it knows by their numbers."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
-        self.holders: dict[str, array[int]] = {}
-        """For each term, a rule's number and the term's weight there, packed in one integer."""
+        # Sorted a bucket at a time, since as one list they would take five times the memory.
+        buckets = [array("Q") for _ in range(256)]
         self.by_topic: dict[str, list[tuple[int, float]]] = {}
         self.described: dict[str, list[tuple[int, float]]] = {}
         self.topics: list[dict[str, float]] = []
         for number, rule in enumerate(rules):
             profile = profile_of(rule)
             self.topics.append(profile.topics)
-            for term, weight in zip(profile.terms, profile.weights, strict=True):
-                self.holders.setdefault(term, array("I")).append(number << 8 | int(weight * _STEPS))
+            for code, weight in zip(profile.terms, profile.weights, strict=True):
+                buckets[code >> 24].append(code << 32 | number << 8 | int(weight * _STEPS))
             for topic, weight in profile.topics.items():
                 self.by_topic.setdefault(topic, []).append((number, _TOPIC_WEIGHT * weight))
             terms = telling_terms(rule.relevance)
             for term in terms if 1 < len(terms) <= MAX_RESTATED else ():
                 self.described.setdefault(term, []).append((number, 1 / len(terms)))
         self.clues = topics.clues_for(list(self.by_topic))
+        self._uses = array("Q", chain.from_iterable(map(sorted, buckets)))
+
+    def uses_of(self, term: str) -> Sequence[int]:
+        """In each, the lowest byte is its weight in a rule, and the next three are the rule."""
+        start = bisect_left(self._uses, first := code_of(term) << 32)
+        return self._uses[start : bisect_left(self._uses, first + (1 << 32), start)]
 
 
 class Ranker:
@@ -131,22 +139,22 @@ class Ranker:
         return max(filter(likely.__contains__, own), key=lambda t: own[t] * likely[t], default="")
 
     def _word_scores(self, terms: list[str]) -> list[float]:
-        rarities = {term: self._rarity(term) for term in terms}
+        uses = {term: self._index.uses_of(term) for term in terms}
+        rarities = {term: self._rarity(term, len(uses[term])) for term in terms}
         # A long text has more chances to match, and each counts for less.
         length = sum(rarity * share_of_a_word(term) for term, rarity in rarities.items())
         scale = _WORD_WEIGHT / _STEPS / math.sqrt(max(1, length / 2))
         scores = [0.0] * len(self._rules)
-        held = [term for term in terms if term in self._index.holders]
+        held = [term for term in terms if uses[term]]
         for term in heapq.nlargest(MAX_TERMS, held, rarities.__getitem__):
             factor = rarities[term] * scale
-            for packed in self._index.holders[term]:
-                scores[packed >> 8] += factor * (packed & 255)
+            for packed in uses[term]:
+                scores[packed >> 8 & 0xFFFFFF] += factor * (packed & 255)
         return scores
 
-    def _rarity(self, term: str) -> float:
+    def _rarity(self, term: str, holders: int) -> float:
         """1 for an uncommon word that one rule has."""
         share = _SHARE_WITH_COMMON if term in words().common else _SHARE_WITH_RARE
-        holders = len(self._index.holders.get(term, ()))
         return math.log(self._total / (holders + 0.5 + _IMAGINED_RULES * share)) / self._rarest
 
     def _likely_topics(self, text: str, activity: Iterable[str]) -> dict[str, float]:

@@ -3,6 +3,7 @@
 import functools
 import re
 import tomllib
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(_APOSTROPHE.sub("", text))
 
 
-@functools.lru_cache(maxsize=20_000)
+@functools.lru_cache(maxsize=10_000)
 def terms_of(token: str) -> tuple[str, ...]:
     """Its stem, and those of an identifier's parts. Text without spaces gives its letter pairs."""
     if token.isascii() and token.isalpha() and token[1:] == token[1:].lower():
@@ -45,6 +46,11 @@ def telling_terms(text: str) -> list[str]:
         for t in terms_of(token)
     )
     return [t for t in dict.fromkeys(found) if len(t) > 1 and not t.isdigit() and t not in empty]
+
+
+def code_of(term: str) -> int:
+    """It stands for the term in an index, in a twentieth of the memory. Clashes are very rare."""
+    return zlib.crc32(term.encode(errors="surrogatepass"))
 
 
 def share_of_a_word(term: str) -> float:
