@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Stamp = tuple[int, ...] | None
 
 # A second edit this soon after the first may leave a file's times as they were.
-_CLOCK_GRAIN_NS = 2_000_000_000
+CLOCK_GRAIN_NS = 2_000_000_000
 # Only a process that stays, and has many files to look at, gains by asking the kernel to tell.
 _LOOKS_BEFORE_LISTENING, _FILES_WORTH_LISTENING = 5, 8
 
@@ -30,7 +30,7 @@ class Watch:
     def add(self, path: str) -> Stamp:
         """Call this before reading the path. It returns a stamp only if that can be relied on."""
         self._stamps[path] = stamp = _stamp(path)
-        if stamp and abs(time.time_ns() - stamp[0]) < _CLOCK_GRAIN_NS:
+        if stamp and abs(time.time_ns() - stamp[0]) < CLOCK_GRAIN_NS:
             self._is_sound, stamp = False, None
         return stamp
 

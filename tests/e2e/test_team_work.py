@@ -55,6 +55,18 @@ def test_orchestrator_mode_and_the_models_of_its_roles(client, model, repo, writ
     assert [notice.split(", ")[1][:23] for notice in notices] == ["a subagent changes a.py"]
 
 
+def test_runaway_delegation_is_flagged(client, model, repo):
+    repo.write(".flow/config.toml", "[delegation]\nmax_agents = 2")
+    for part in "one", "two", "three":
+        model.will(
+            tool("Agent", description="Do", prompt=f"WORKER {part}", run_in_background=False)
+        )
+    model.will(to="WORKER")
+    [notice] = client.say("go").notices
+    assert "this is subagent 3 since the user last spoke" in notice
+    assert notice in model.last.news
+
+
 def test_the_optional_skills_keep_to_the_users_gates(client, model, repo):
     repo.rule("sql", "patterns: db/**")
     repo.write(".flow/other.md", PLAN)

@@ -74,6 +74,12 @@ def test_a_background_command_is_watched_until_the_next_prompt(repo, planning):
     assert planning.prompt("and now?").notice == ""
 
 
+def test_a_repository_without_a_commit_is_watched_too(repo, chat):
+    chat.reach("planning").bash("pytest")
+    repo.write("new.py", "a")
+    assert "ran: new.py (untracked)." in chat.end_batch().notice
+
+
 def test_another_worktree_is_watched_too(repo, planning, tmp_path):
     repo.git("worktree", "add", str(tmp_path / "tree"))
     planning.bash(f"cd {tmp_path}/tree && pytest")

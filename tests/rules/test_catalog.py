@@ -44,7 +44,7 @@ def test_the_way_a_file_is_saved_changes_nothing(repo, shelf, saved):
 
 @pytest.mark.parametrize("grain", [0, 2_000_000_000], ids=["old files", "fresh files"])
 def test_every_change_shows_at_once(repo, shelf, monkeypatch, grain):
-    monkeypatch.setattr(watching, "_CLOCK_GRAIN_NS", grain)
+    monkeypatch.setattr(watching, "CLOCK_GRAIN_NS", grain)
     path = repo.rule("a", "keywords: x", "One")
     assert shelf.catalog() is shelf.catalog()
     repo.rule("a", "keywords: x", "Other")
@@ -102,7 +102,7 @@ def test_links_cannot_pull_in_other_files(repo, shelf, tmp_path):
 
 
 def test_among_many_rules_an_edit_shows_at_once_even_through_a_link(repo, tmp_path, monkeypatch):
-    monkeypatch.setattr(watching, "_CLOCK_GRAIN_NS", 0)
+    monkeypatch.setattr(watching, "CLOCK_GRAIN_NS", 0)
     paths = [repo.rule(f"r{number}", "keywords: a") for number in range(20)]
     (tmp_path / "twin.md").hardlink_to(paths[1])
     cache = Cache(tmp_path / "cache")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from flowrail.checks.judgement import Judgement
 from flowrail.engine import (
+    aftermath,
     commands,
     contracts,
     delegation,
@@ -16,12 +17,10 @@ from flowrail.engine import (
     forks,
     relevance,
     rewinds,
-    shell_writes,
     stopping,
     subagents,
     task_work,
     tools,
-    tree_watch,
 )
 from flowrail.engine.failures import Failures
 from flowrail.engine.journaling import Handled, Scribe
@@ -123,7 +122,9 @@ class Engine:
         if not (known and os.path.isdir(known.project.flow)):
             project = Project.around(start)
             if not known or known.project != project:
-                self._workspaces[start] = Workspace(project, self._state_home, bool(self._scratch))
+                self._workspaces[start] = Workspace(
+                    project, self._state_home, bool(self._scratch), self._resident
+                )
         return self._workspaces[start]
 
     def _wait_for_models(self, workspace: Workspace, event: Event) -> Reply:
@@ -181,7 +182,7 @@ def _play(scene: Scene, event: Event) -> Reply:
     recall(scene)
     contracts.pass_on_rulings(scene)
     judgement = Judgement()
-    _look_back(scene, event)
+    aftermath.look_back(scene, event)
     match event:
         case ToolRequested():
             judgement = tools.on_tool_requested(scene, event)
@@ -203,6 +204,7 @@ def _play(scene: Scene, event: Event) -> Reply:
         case AgentStopping():
             task_work.on_turn_end(scene, event.answer)
             holds = stopping.on_stopping(scene, event), contracts.on_turn_end(scene, event)
+            scene.ledger.reminders += scene.notes  # The agent is not listening now.
             return Reply(notice="\n".join(scene.notices), refusal="\n\n".join(filter(None, holds)))
     if not judgement.is_denied and (warnings := judgement.reasons(Action.WARN)):
         scene.notes.append(warnings)
@@ -221,13 +223,3 @@ def _begin_turn(scene: Scene, from_user: bool) -> None:
         scene.begins_turn = True
         contracts.begin_turn(scene)
         delegation.begin_turn(scene)
-
-
-def _look_back(scene: Scene, event: Event) -> None:
-    """At what earlier commands did to the files."""
-    is_report = isinstance(event, CommandTyped) and event.name in commands.REPORTS
-    is_last = isinstance(event, PromptSubmitted | CommandTyped) and not is_report
-    has_ended = is_last or isinstance(event, BatchFinished)
-    if has_ended or (isinstance(event, ToolRequested) and not scene.hears_of_batches):
-        tree_watch.report(scene, has_ended, is_last)
-        shell_writes.report(scene, has_ended)

@@ -40,6 +40,8 @@ class Session:
     packages: list[str] = field(default_factory=list)
     """The folders with rules of their own that it has been in."""
     keywords_version: str = ""
+    surveyed: list[str] = field(default_factory=list)
+    """The subagents whose last survey came too late for them."""
     briefs: list[PendingBrief] = field(default_factory=list)
     told: list[str] = field(default_factory=list)
     word: str = ""
@@ -65,6 +67,8 @@ class AgentRecord(Ledger):
     reviewed: bool = False
     is_watching: bool = False
     has_shell_writes: bool = False
+    survey_due: int = 0
+    """Set while git has yet to tell what its commands changed."""
     flagged: dict[str, dict[str, int]] = field(default_factory=dict)
     """By file, the lines that a check objected to and that were written all the same."""
     holds: int = 0
@@ -99,8 +103,8 @@ class ShellWrites:
     texts: dict[str, str] = field(default_factory=dict)
     checkout: str = ""
     """Set if a command may write files that it does not name. Git then tells which."""
-    stamps: dict[str, int] = field(default_factory=dict)
-    """When each file that was already changed was last written."""
+    survey: dict[str, str] = field(default_factory=dict)
+    since: int = 0
     base: str = ""
     """The commit to compare with, if the command makes another."""
     judged: list[str] = field(default_factory=list)
@@ -111,8 +115,10 @@ class ShellWrites:
 class TreeWatch:
     """The working tree as it was before project code ran. It may be large, so it is kept apart."""
 
-    folders: list[str] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)
+    surveys: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By checkout."""
+    heads: dict[str, str] = field(default_factory=dict)
+    since: int = 0
     commands: list[str] = field(default_factory=list)
     lingers: bool = False
 

@@ -1,73 +1,81 @@
 """Files that a command writes unseen, as `sed -i` or a script does, are checked once it has run."""
 
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from flowrail.checks.case import Case
-from flowrail.checks.in_rules.calls import in_change, objections
-from flowrail.checks.in_rules.code import code_checks_on
+from flowrail.checks.in_rules.calls import in_rewrite, objections
+from flowrail.checks.in_rules.code import Violation, code_checks_on
 from flowrail.checks.judgement import Judgement
-from flowrail.checks.rewrites import present_text
+from flowrail.checks.rewrites import Rewrite, present_text
 from flowrail.checks.wildcards import is_wild
 from flowrail.engine import stopping
 from flowrail.engine.records import ShellWrites
 from flowrail.engine.scene import Scene
+from flowrail.engine.surveys import Moment, with_stamps
 from flowrail.errors import FlowError
-from flowrail.git import Git
-from flowrail.paths import slashed
 from flowrail.rules.selection import by_checks
 from flowrail.shell.effects import WRITING, Kind, is_known
 
 MAX_FILES = 50
-# About 20,000 files. Beyond that, asking git twice takes longer than most commands do.
-MAX_INDEX_BYTES = 2_000_000
 
 
-def begin(scene: Scene, case: Case, places: list[str]) -> None:
-    if not (scene.catalog.enforcing and (case.call.script or scene.ledger.has_shell_writes)):
-        return
+def begin(scene: Scene, case: Case, places: list[str]) -> bool:
+    """Whether the call may write files that it does not name."""
+    if not scene.catalog.enforcing:
+        return False
     judged = {os.path.normpath(rewrite.path) for rewrite in case.rewrites}
     paths = [path for path in _named(scene, case, places) if path not in judged]
+    scene.workspace.surveyor.note([*judged, *paths])
     is_open_ended = bool(case.call.script) and _writes_unnamed_files(scene, case)
     if not (paths or is_open_ended or scene.ledger.has_shell_writes):
-        return
+        return False
     record = scene.records.shell_writes(scene.origin.agent.id)
     with suppress(FlowError):
-        ignored = case.terrain.ignored(paths)
+        ignored = case.terrain.ignored(paths)  # They may hold secrets, so no copy is kept.
         paths = [path for path in paths if path not in ignored]
         if is_open_ended and not record.checkout:
             git = case.terrain.git(str(scene.project.root_at(case.cwd)))
-            record.stamps, record.checkout = _changed(scene, git, ""), git.folder
-            paths += record.stamps
+            record.survey, record.since = scene.workspace.surveyor.before(git)
+            record.checkout = git.folder
+            paths += _with_checks(scene, git.folder, record.survey)
+        elif is_open_ended and scene.ledger.survey_due:
+            paths += record.judged
         if record.checkout and case.effects(Kind.COMMITS):
             record.base = record.base or case.terrain.git(record.checkout).commit("HEAD")
-    room = max(0, MAX_FILES - len(record.texts))
-    for path in paths[:room]:
+    for path in paths[: max(0, MAX_FILES - len(record.texts))]:
         record.texts.setdefault(path, present_text(path))
     record.judged += judged
     record.texts = {path: text for path, text in record.texts.items() if path not in judged}
     scene.ledger.has_shell_writes = True
+    return is_open_ended
 
 
-def report(scene: Scene, has_ended: bool) -> None:
-    if not scene.ledger.has_shell_writes:
-        return
-    record, judgement = scene.records.shell_writes(scene.origin.agent.id), Judgement()
+def report(scene: Scene, agent: str, moment: Moment) -> bool:
+    """False if git has yet to tell of the files that no command named."""
+    ledger = scene.records.agent(agent)
+    if not ledger.has_shell_writes:
+        return True
+    record, judgement, is_told = scene.records.shell_writes(agent), Judgement(), True
     try:
-        record.texts |= _newly_changed(scene, record)
+        is_told = _add_unnamed(scene, record, moment)
     except FlowError as error:
         judgement.faults.append(f"what a command wrote could not be checked: {error}.")
-    now, found = {path: present_text(path) for path in record.texts}, []
-    for path, before in record.texts.items():
-        for place in scene.project.places(path, scene.origin.cwd)[: before != now[path]]:
-            added = in_change(judgement, scene.catalog.enforcing, place, before, now[path])
-            stopping.remember(scene, path, before, added)
-            found += added
+    now = {path: present_text(path) for path in record.texts}
+    found = [
+        violation
+        for path, before in record.texts.items()
+        if before != now[path]
+        for violation in _added(scene, judgement, path, before, now[path])
+    ]
     record.texts = now
-    if has_ended:
+    if moment.has_ended:
+        record.texts, record.judged = {}, [*record.judged, *now]
+    if moment.has_ended and is_told:
         vars(record).update(vars(ShellWrites()))
-    scene.ledger.has_shell_writes = not has_ended
+        ledger.has_shell_writes = False
     scene.select(by_checks(violation.rule for violation in found))
     for fault in judgement.faults:
         scene.tell_once(fault)
@@ -76,6 +84,16 @@ def report(scene: Scene, has_ended: bool) -> None:
         news = "\n".join(["Flow: a command has already written this.", *map(str, verdicts)])
         scene.notices.append(news)
         scene.notes.append(f"{news}\nMend it before you go on.")
+    return is_told
+
+
+def _added(
+    scene: Scene, judgement: Judgement, path: str, before: str, after: str
+) -> list[Violation]:
+    rewrite = Rewrite(path, before, after)
+    found = in_rewrite(judgement, scene.workspace.terrain(), scene.catalog.enforcing, rewrite)
+    stopping.remember(scene, path, before, found)
+    return found
 
 
 def _named(scene: Scene, case: Case, places: list[str]) -> list[str]:
@@ -94,39 +112,44 @@ def _writes_unnamed_files(scene: Scene, case: Case) -> bool:
         return True
     if not case.effects(Kind.UNKNOWN):
         return False
-    with suppress(OSError):
-        if os.stat(scene.project.repository / "index").st_size > MAX_INDEX_BYTES:
-            scene.tell_once(
-                "in a repository this large, what an unknown program writes is not checked as it "
-                "happens. `flowrail check` finds it."
-            )
-            return False
-    return True
+    if is_vast := scene.workspace.surveyor.is_vast:
+        scene.tell_once(
+            "in a repository this large, what an unknown program writes is not checked as it "
+            "happens. `flowrail check` finds it."
+        )
+    return not is_vast
 
 
-def _changed(scene: Scene, git: Git, base: str) -> dict[str, int]:
-    """The files with checks that differ from the commit, each with when it last changed."""
-    since = git.names("diff", "--name-only", "--no-renames", base, "HEAD", "--") if base else []
-    stamps = {}
-    for path in (f"{git.folder}/{name}" for name in [*git.changes(), *since]):
-        places = scene.project.places(path, Path()) if not os.path.islink(path) else []
+def _with_checks(scene: Scene, top: str, names: Iterable[str]) -> Iterator[str]:
+    for path in (f"{top}/{name}" for name in names):
+        is_file = os.path.isfile(path) and not os.path.islink(path)
+        places = scene.project.places(path, Path()) if is_file else []
         if places and code_checks_on(scene.catalog.enforcing, places[0]):
-            with suppress(OSError):
-                stamps[path] = os.stat(path).st_mtime_ns
-    return stamps
+            yield path
 
 
-def _newly_changed(scene: Scene, record: ShellWrites) -> dict[str, str]:
+def _add_unnamed(scene: Scene, record: ShellWrites, moment: Moment) -> bool:
     """With no text of theirs kept from before the command, the committed one stands in."""
     if not record.checkout:
-        return {}
-    git, known = scene.workspace.terrain().git(record.checkout), {*record.judged, *record.texts}
-    changed = _changed(scene, git, record.base).items() - record.stamps.items()
-    paths = sorted(path for path, _ in changed if path not in known)
+        return True
+    git, surveyor = scene.workspace.terrain().git(record.checkout), scene.workspace.surveyor
+    if (after := surveyor.after(git, moment)) is None:
+        return False
+    base = record.base or "HEAD"
+    made = (
+        git.names("diff", "--name-only", "--no-renames", base, "HEAD", "--") if record.base else []
+    )
+    after = with_stamps(git, dict.fromkeys(made, " M")) | after
+    # Staging or committing a file changes its status, and not its text.
+    before, after = ({n: state[2:] for n, state in each.items()} for each in (record.survey, after))
+    names = [name for name in surveyor.changed(git, before, after, record.since) if name in after]
+    known = {*record.judged, *record.texts}
+    paths = [path for path in _with_checks(scene, git.folder, names) if path not in known]
     if paths[MAX_FILES:]:
         scene.notices.append(
             f"Flow: a command changed more than {MAX_FILES} files, and the rest were not checked. "
             "`flowrail check --base HEAD` checks them all."
         )
-    names = {path: slashed(os.path.relpath(path, git.folder)) for path in paths[:MAX_FILES]}
-    return {path: git.committed_text(name, record.base or "HEAD") for path, name in names.items()}
+    for path in paths[:MAX_FILES]:
+        record.texts[path] = git.committed_text(path.removeprefix(f"{git.folder}/"), base)
+    return True

@@ -13,15 +13,14 @@ from flowrail.checks.judgement import Judgement, judge
 from flowrail.checks.phase_lock import check_phase_lock
 from flowrail.checks.rewrites import present_text
 from flowrail.engine import (
+    aftermath,
     contracts,
     delegation,
     forks,
     ranking,
     relevance,
-    shell_writes,
     stopping,
     subagents,
-    tree_watch,
     trust,
 )
 from flowrail.engine.delivery import hold_for_rules
@@ -93,8 +92,7 @@ def _let_through(scene: Scene, case: Case, written: list[str]) -> None:
     if case.call.brief:
         subagents.expect(scene, case.call.id, case.call.brief)
     delegation.note(scene, case.call)
-    tree_watch.begin(scene, case)
-    shell_writes.begin(scene, case, written)
+    aftermath.begin(scene, case, written)
 
 
 def _remember_warnings(scene: Scene, case: Case, violations: list[Violation]) -> None:

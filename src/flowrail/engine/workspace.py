@@ -17,6 +17,7 @@ from flowrail.checks.terrain import Terrain
 from flowrail.config import CONFIG_FILES, Config, load_config
 from flowrail.contracts.contract import Contract, load_contract
 from flowrail.engine.records import SessionRecords, file_name
+from flowrail.engine.surveys import Surveyor
 from flowrail.errors import Problem
 from flowrail.events import ToolCall
 from flowrail.journal.log import Journal
@@ -43,13 +44,16 @@ def default_state_home() -> Path:
 
 
 class Workspace:
-    def __init__(self, project: Project, state_home: Path, rehearsal: bool = False) -> None:
+    def __init__(
+        self, project: Project, state_home: Path, rehearsal: bool = False, resident: bool = False
+    ) -> None:
         self.project, self.state_home = project, state_home
         self.rehearsal = rehearsal
         """Nothing is written to the project, and no model is called."""
         self.state = state_home / fingerprint(str(project.repository))
         self._shelf = Shelf(project, Cache(self.state / f"cache-{fingerprint(str(project.root))}"))
         self.triggers = Triggers(self.state / "triggers.json")
+        self.surveyor = Surveyor(project, resident)
         self.journal = Journal(self.state / "journal", state_home / "journal.key")
         self._settings: tuple[Watch, Config, Policy, Contract] | None = None
 
