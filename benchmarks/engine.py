@@ -34,6 +34,7 @@ def tool(name: str, **arguments: str) -> Json:
 SMALL, LARGE = source_file(30, 0), source_file(10_000, 0)
 EVENTS = {
     "A prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Why is checkout SERIAL slow?"},
+    "The first call after it": tool("Read", file_path="README.md"),
     "Read": tool("Read", file_path="packages/q/SERIAL.ts"),
     "Bash": tool("Bash", command="pytest -x tests/test_SERIAL.py"),
     "Bash with a pipe": tool("Bash", command="git log -SERIAL 2>&1 | tail -5"),
@@ -47,6 +48,12 @@ LARGE_EVENTS = {
     "A 700 KB Write": tool("Write", file_path="src/SERIAL.ts", content=LARGE),
     "The same, parsed": tool("Write", file_path="src/SERIAL.ts", content=f"{LARGE}// as SERIAL"),
 }
+# Each with the end of its batch.
+ASKING_GIT = {
+    "A program that Flow does not know": tool("Bash", command="mytool SERIAL"),
+    "A formatter on the whole tree": tool("Bash", command="prettier --write ."),
+    "Deleting a committed file": tool("Bash", command="rm lib/0/1.ts"),
+}
 
 
 class Engine:
@@ -56,7 +63,7 @@ class Engine:
         self._process, self._common, self._serials = process, common, itertools.count()
         self._turn = 0
 
-    def milliseconds_for(self, event: Json) -> float:
+    def milliseconds_for(self, event: Json, is_quiet: bool = True) -> float:
         assert self._process.stdin
         assert self._process.stdout
         # No two events are the same, so that nothing is found already parsed.
@@ -68,7 +75,7 @@ class Engine:
         started = time.perf_counter()
         self._process.stdin.write(sent)
         self._process.stdin.flush()
-        if b"Flow: " in (reply := self._process.stdout.readline()) and "command_name" not in event:
+        if b"Flow: " in (reply := self._process.stdout.readline()) and is_quiet:
             sys.exit(reply.decode())
         taken = (time.perf_counter() - started) * 1000
         if "prompt" in event:
@@ -85,6 +92,11 @@ class Engine:
         for event in itertools.islice(itertools.cycle([*usual * 5, EVENTS["A prompt"]]), events):
             self.milliseconds_for(event)
         time.sleep(2)
+
+    def take_rules(self, number: int) -> None:
+        for serial in range(number):
+            self.milliseconds_for(EVENTS["A prompt"])
+            self.milliseconds_for(tool("Read", file_path=f"packages/p{serial}/a.ts"))
 
     @property
     def megabytes(self) -> str:
@@ -111,12 +123,31 @@ def time_events(engines: dict[str, Engine]) -> list[tuple[str, ...]]:
     return [*rows, ("Memory, MB", *(engine.megabytes for engine in engines.values()))]
 
 
-def time_tests_while_locked(engine: Engine) -> str:
-    """The working tree is compared before and after."""
-    build = {"command_name": "flow:build", "command_args": "a plan"}
-    engine.milliseconds_for({"hook_event_name": "UserPromptExpansion"} | build)
-    events = EVENTS["Bash"], EVENTS["The end of a batch"]
-    return median_ms(lambda: [engine.milliseconds_for(event) for event in events])
+def time_back_to_back(engine: Engine) -> Iterator[tuple[str, str]]:
+    """One kind at a time, so that the processor's caches hold its code."""
+    for name, event in EVENTS.items():
+        samples = []
+        for _ in range(10):
+            samples += [engine.milliseconds_for(event) for _ in range(55)][5:]
+            time.sleep(0.5)
+        yield name, _spread(samples)
+
+
+def time_git(*engines: Engine) -> Iterator[tuple[str, ...]]:
+    def call_ms(engine: Engine, call: Json) -> str:
+        samples = []
+        for _ in range(9):
+            events = call, EVENTS["The end of a batch"]
+            samples.append(sum(engine.milliseconds_for(each, is_quiet=False) for each in events))
+            time.sleep(0.5)
+        return f"{statistics.median(samples):.0f}"
+
+    for name, call in ASKING_GIT.items():
+        yield name, *(call_ms(engine, call) for engine in engines)
+    build = {"hook_event_name": "UserPromptExpansion", "command_name": "flow:build"}
+    for engine in engines:
+        engine.milliseconds_for(build | {"command_args": "a plan"}, is_quiet=False)
+    yield "A test run while locked", *(call_ms(engine, EVENTS["Bash"]) for engine in engines)
 
 
 def _spread(samples: list[float]) -> str:
@@ -127,22 +158,27 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         scratch = Path(folder)
         small, ruled = make_project(scratch / "small", 10), make_project(scratch / "ruled", 1000)
+        add_files(small, 100, lines=1)
         vast = add_files(make_project(scratch / "vast", 10), 100_000, lines=1)
         cases = {
             "10 rules": engine_in(small),
             "1,000 rules": engine_in(ruled),
+            "200 of them sent": engine_in(ruled),
             "100 MB transcript": engine_in(small, long_transcript(scratch / "t.jsonl", 100)),
             "100,000 files": engine_in(vast),
             "10,000 events": engine_in(small),
         }
         engines = {name: stack.enter_context(case) for name, case in cases.items()}
         engines["10,000 events"].age(10_000)
+        engines["200 of them sent"].take_rules(200)
         show(("p50 / p99, ms", *engines), *time_events(engines))
         send = engines["10 rules"].milliseconds_for
         show(*((name, median_ms(partial(send, event), 5)) for name, event in LARGE_EVENTS.items()))
-        for name in "10 rules", "100,000 files":
-            print(f"  Tests while locked, {name}: {time_tests_while_locked(engines[name])} ms")
+        show(
+            ("ms", "100 files", "100,000"), *time_git(engines["10 rules"], engines["100,000 files"])
+        )
         with engine_in(make_project(scratch / "usual", 100)) as engine:
+            show(("Back to back, 100 rules", "p50 / p99, ms"), *time_back_to_back(engine))
             for events in range(10_000, 50_001, 10_000):
                 engine.age(10_000)
                 print(f"  100 rules, after {events:,} events: {engine.megabytes} MB", flush=True)

@@ -2,16 +2,17 @@
 
 import functools
 import re
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from flowrail.redaction import SECRET_NAME, TOKEN_SHAPES
 
-# Text without one of these has nothing to find, and most text is passed over on that alone.
-_LANDMARKS = (
-    *("private key", "sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat"),
-    *("glpat", "xox", "npm_", "pypi-", "hf_", "whsec", "akia", "asia", "aiza", "eyj", "://"),
-    *("pass", "pwd", "secret", "token", "credential", "key", "bearer"),
+# A line without one of these holds no token or password, and most are passed over on that alone.
+_TOKEN_MARKS = (
+    *("sk-", "sk_", "rk-", "rk_", "ghp", "gho", "ghu", "ghs", "ghr", "github_pat", "glpat", "xox"),
+    *("npm-", "npm_", "pypi", "hf-", "hf_", "whsec", "akia", "asia", "aiza", "eyj"),
 )
+_NAME_MARKS = ("passw", "passp", "pwd", "secret", "token", "credential", "key", "bearer")
 _PLACEHOLDER = re.compile(
     r"(?i)xxxx|\*\*\*|\.\.\.|[<>{}$%]|your|change.?me|placeholder|redacted|replace|todo|_here"
 )
@@ -36,19 +37,33 @@ class Credential(NamedTuple):
 
 
 def find_credentials(text: str) -> list[Credential]:
-    folded = text.lower()
-    if not any(landmark in folded for landmark in _LANDMARKS):
+    if not text:
         return []
     key, token, address, assignment = _expressions()
+    tokens, assignments = _lines_with(text, _TOKEN_MARKS, _NAME_MARKS)
     found = [Credential("a private key", body, True) for body in key.findall(text)]
-    found += [Credential("a token", t[0], True) for t in token.finditer(text) if _is_token(t[0])]
+    found += [Credential("a token", t[0], True) for t in token.finditer(tokens) if _is_token(t[0])]
     named = [value for value, host in address.findall(text) if not _LOCAL.match(host)]
-    named += [quoted or bare for quoted, bare in assignment.findall(text)]
+    named += [quoted or bare for quoted, bare in assignment.findall(assignments)]
     shaped = {credential.value for credential in found}
     found += [
         Credential("a password", v, False) for v in named if v not in shaped and _is_random(v)
     ]
     return list(dict.fromkeys(found))
+
+
+def _lines_with(text: str, *groups: Sequence[str]) -> Iterator[str]:
+    """For each group, the lines that hold one of its marks, in any letter case."""
+    data = text.encode(errors="replace") + b"\n"
+    folded = data.lower()  # As bytes, it keeps its length.
+    for marks in groups:
+        spans: set[tuple[int, int]] = set()
+        for mark in map(str.encode, marks):
+            end = 0
+            while (at := folded.find(mark, end)) >= 0:
+                end = folded.index(b"\n", at) + 1
+                spans.add((folded.rfind(b"\n", 0, at) + 1, end))
+        yield b"".join(data[start:end] for start, end in sorted(spans)).decode()
 
 
 @functools.cache

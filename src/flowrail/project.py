@@ -60,7 +60,7 @@ class Project:
         """
         written = os.path.join(cwd, os.path.expanduser(path))
         both = os.path.normpath(written), os.path.realpath(written)
-        spellings = dict.fromkeys(map(as_stored, both))
+        spellings = dict.fromkeys(map(as_stored, dict.fromkeys(both)))
         found = [(spelling, self._root_above(spelling)) for spelling in spellings]
         places = (os.path.relpath(spelling, root) for spelling, root in found if root)
         return list(dict.fromkeys(map(slashed, places)))
@@ -83,12 +83,15 @@ class Project:
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
 
     def _root_above(self, path: str) -> str | None:
-        folder, below = path, None
+        folder, below, checkout = path, None, str(self.checkout)
+        is_inside = path.startswith(checkout + os.sep)
         while folder != below:
-            if folder == str(self.checkout):
+            if folder == checkout:
                 return str(self.root)
+            has_git = os.access(f"{folder}/.git", os.F_OK)
+            is_worktree = has_git and _same(_repository_of(folder), self.repository)
             # By identity, because a file system may ignore letter case.
-            if _same(folder, self.checkout) or _same(_repository_of(folder), self.repository):
+            if is_worktree or (not is_inside and _same(folder, self.checkout)):
                 return os.path.join(folder, self.root.relative_to(self.checkout))
             folder, below = os.path.dirname(folder), folder
         return None

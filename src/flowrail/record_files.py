@@ -21,10 +21,6 @@ class _Opened(NamedTuple):
     fields: dict[str, Any]
     """As they were read. They share nothing with the record."""
 
-    @property
-    def has_changed(self) -> bool:
-        return vars(self.record) != self.fields
-
 
 # By path. Most events change few records, and a long session's take time to parse.
 _kept: dict[str, _Opened] = {}
@@ -49,8 +45,8 @@ class Records:
         if len(_kept) > MAX_KEPT:
             _kept.clear()
         for name, opened in self._open.items():
-            if not opened.has_changed:
-                _kept[self._path(name)] = opened
+            _kept[self._path(name)] = opened
+            if vars(opened.record) == opened.fields:
                 continue
             content = json.dumps(vars(opened.record)).encode()
             if name.endswith(self.written_in_place) and len(content) <= PAGE:
@@ -69,9 +65,9 @@ def _open(kind: type[Record], path: str) -> _Opened:
     except FileNotFoundError:
         content = b"{}"
     kept = _kept.pop(path, None)
-    if kept and kept.content == content and not kept.has_changed:
-        return kept
-    return _Opened(_parsed(kind, content), content, vars(_parsed(kind, content)))
+    fields = kept.fields if kept and kept.content == content else vars(_parsed(kind, content))
+    record = kept.record if kept and vars(kept.record) == fields else _parsed(kind, content)
+    return _Opened(record, content, fields)
 
 
 def _parsed(kind: type[Record], content: bytes) -> Record:

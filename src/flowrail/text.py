@@ -1,10 +1,12 @@
 """Small helpers for the text that people and agents read."""
 
 import hashlib
+import operator
 import re
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import compress
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -61,6 +63,21 @@ def tokens_in(text: str) -> int:
 
 def local_time(at: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
+
+
+def added_lines(before: Sequence[str], after: Sequence[str]) -> Counter[str]:
+    """How often each line was added. Most changes leave a file's start and end as they were."""
+    start, end = shared_ends(before, after)
+    old, new = (Counter(lines[start : len(lines) - end]) for lines in (before, after))
+    return new - old if old else new
+
+
+def shared_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
+    """How many lines two texts share at their start, and how many more at their end."""
+    most = min(len(old), len(new))
+    start = next(compress(range(most), map(operator.ne, old, new)), most)
+    differences = map(operator.ne, reversed(old), reversed(new))
+    return start, next(compress(range(most - start), differences), most - start)
 
 
 def beyond(

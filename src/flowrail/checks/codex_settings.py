@@ -16,6 +16,8 @@ _SWITCHES = (SERVER, "hooks", "codex_hooks", "allow_managed_hooks_only", "trust_
 
 
 def is_settings_file(path: str) -> bool:
+    if not path.lower().endswith((".json", ".toml")):
+        return False
     home = os.environ.get("CODEX_HOME")
     folders = [r"/\.codex", "^/etc/codex", *([re.escape(resolved(home))] if home else [])]
     return bool(re.search(f"(?i)({'|'.join(folders)}){_FILE}", path))

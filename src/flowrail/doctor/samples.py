@@ -52,7 +52,7 @@ def decisions(workspace: Workspace, _: Catalog) -> Iterator[Result]:
 
 
 def _in_this_project(session: _Session) -> Iterator[Result]:
-    reply = session.send("UserPromptExpansion", command_name="flow:build", command_args="doctor")
+    reply = session.send("UserPromptExpansion", command_name="flow:build")
     if refusal := reply.get("reason"):
         yield off("lock", f"/flow:build is refused: {excerpt(refusal, 300)}", "Mend what it names.")
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from flowrail.circles import shortest_circle
 from flowrail.config import Config
 from flowrail.engine.scaffold import DEVELOPER_FILE
 from flowrail.engine.scene import Scene
@@ -12,7 +13,6 @@ CHECK = "delegation"
 MAIN = "main"
 MAX_SAME_BRIEFS = 3
 MAX_MESSAGES = 5
-MIN_RING = 3
 
 _ROLES = ("research", "implement", "review")
 _NOT_SET = "leave it out"
@@ -97,12 +97,7 @@ def _in_message(scene: Scene, recipient: str) -> Iterator[str]:
     messages, sender = scene.session.messages, scene.origin.agent.id or MAIN
     if (number := messages.get(sender, {}).get(recipient, 0)) >= MAX_MESSAGES:
         yield f"this is message {number + 1} to {recipient} since the user last spoke."
-    routes, seen = [[sender, recipient]], {sender, recipient}
-    for route in routes:
-        for onward in messages.get(route[-1], ()):
-            if onward == sender and len(route) >= MIN_RING:
-                yield f"messages are going round in a circle: {' > '.join([*route, sender])}."
-                return
-            if onward not in seen:
-                seen.add(onward)
-                routes.append([*route, onward])
+    # An answer to the sender is no circle.
+    others = messages | {recipient: {n: 1 for n in messages.get(recipient, ()) if n != sender}}
+    if circle := shortest_circle([sender, recipient], lambda name: others.get(name, ())):
+        yield f"messages are going round in a circle: {' > '.join(circle)}."

@@ -26,7 +26,7 @@ from flowrail.redaction import excerpt
 from flowrail.text import tokens_in
 
 MAX_VERDICTS = 50
-MAX_UNWRITTEN = 200
+MAX_UNWRITTEN = 64
 
 _NAMES = {
     SessionStarted: "start",

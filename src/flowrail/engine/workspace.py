@@ -2,7 +2,6 @@
 
 import functools
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -136,8 +135,8 @@ class Workspace:
     def board(self, folder: Path) -> "Board":
         from flowrail.tasks.board import Board
 
-        since = time.time() - self.config().workflow_claim_hours * 3600
-        return Board(self.task_store(folder), self.sessions(self.project.root).read(), since)
+        hours = self.config().workflow_claim_hours
+        return Board(self.task_store(folder), self.sessions(self.project.root).read(), hours)
 
     def make_state(self) -> None:
         self.state.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ from flowrail.events import Script, ToolCall
 from flowrail.journal.seals import Json
 from flowrail.redaction import MASK, redacted_start
 from flowrail.shell.effects import Kind
-from flowrail.text import shorten
+from flowrail.text import shared_ends, shorten
 
 MAX_TEXT = 16_000
 MAX_PATH = 1_000
@@ -97,12 +97,5 @@ def _changed_part(before: str, after: str) -> tuple[str, str]:
     if not before:
         return before, after
     old, new = before.split("\n"), after.split("\n")
-    start = _shared_lines(old, new)
-    end = _shared_lines(old[start:][::-1], new[start:][::-1])
-    start, end = max(0, start - CONTEXT_LINES), max(0, end - CONTEXT_LINES)
+    start, end = (max(0, shared - CONTEXT_LINES) for shared in shared_ends(old, new))
     return "\n".join(old[start : len(old) - end]), "\n".join(new[start : len(new) - end])
-
-
-def _shared_lines(old: list[str], new: list[str]) -> int:
-    differing = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
-    return next(differing, min(len(old), len(new)))

@@ -47,6 +47,8 @@ class Folder:
     """Its files, apart from those that git ignores."""
 
     def matching(self, pattern: str) -> list[str]:
+        if "*" not in pattern:
+            return [pattern] * (pattern in self.names)
         return sorted(fnmatch.filter(self.names, pattern))
 
     def has(self, *patterns: str) -> bool:

@@ -38,8 +38,7 @@ class KeywordIndex:
         if not (self._by_word or self._by_substring):
             return set()
         mixed_case = (token for token in set(text.split()) if token[1:] != token[1:].lower())
-        identifiers = map(split_identifier, mixed_case)
-        folded = fold(" | ".join([text, *identifiers]))
+        folded = fold(f"{text} | {split_identifier(' | '.join(mixed_case))}")
         words = set(_words().findall(" ".join(set(folded.split()))))
         likely = {
             keyword for word in words & self._by_word.keys() for keyword in self._by_word[word]

@@ -24,7 +24,8 @@ Selection = dict[str, Pick]
 
 
 def paths_named(text: str) -> list[str]:
-    words = dict.fromkeys(w.rstrip(".)?!").lstrip("(@") for w in re.split(r"[\s`'\",;:\0]", text))
+    likely = " ".join(word for word in text.split() if "/" in word or "." in word)
+    words = dict.fromkeys(w.rstrip(".)?!").lstrip("(@") for w in re.split(r"[ `'\",;:\0]", likely))
     return [word for word in words if len(word) < 500 and _PATH_LIKE.search(word)][:MAX_NAMED_PATHS]
 
 

@@ -1,5 +1,6 @@
 """What can be done with tasks, whatever their store. The CLI and the MCP server both come here."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -21,9 +22,8 @@ from flowrail.workflow.task_files import find_task, is_task_id
 class Board:
     """It serves one moment, since it remembers what it has listed."""
 
-    def __init__(self, store: Store, sessions: Mapping[str, Entry], since: float) -> None:
-        """A claim counts if its session has been seen `since`."""
-        self.store, self._sessions, self._since = store, sessions, since
+    def __init__(self, store: Store, sessions: Mapping[str, Entry], claim_hours: float) -> None:
+        self.store, self._sessions, self._claim_hours = store, sessions, claim_hours
 
     @cached_property
     def tasks(self) -> list[Task]:
@@ -64,7 +64,7 @@ class Board:
             title: session
             for session, entry in {**task.claims, **self._sessions}.items()
             if entry.task_file[:-3].lower() == task.id.lower()
-            and (entry.seen is None or entry.seen > self._since)
+            and entry.is_live(time.time(), self._claim_hours)
             for title in entry.focus
         }
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from flowrail.circles import shortest_circle
 from flowrail.conflicts import conflict_line
 from flowrail.rules.outline import sections_of
 from flowrail.tasks.editing import MIN_WHY
@@ -42,16 +43,17 @@ def dependency_faults(task: Task, known: Mapping[str, Task]) -> Iterator[Fault]:
     for name in task.dependencies:
         if name.lower() not in known:
             yield Fault("warning", f"It depends on `{name}`, which is no task.")
-    routes, seen = [[task]], {task.id.lower()}
-    for route in routes:
-        for name in map(str.lower, route[-1].dependencies):
-            if name == task.id.lower():
-                circle = " > ".join(each.id for each in [*route, task])
-                yield Fault("error", f"It depends on itself: {circle}.")
-                return
-            if name in known and name not in seen:
-                seen.add(name)
-                routes.append([*route, known[name]])
+
+    def named(name: str) -> Task | None:
+        return task if name == task.id.lower() else known.get(name)
+
+    def needs(name: str) -> list[str]:
+        found = named(name)
+        return [each.lower() for each in found.dependencies] if found else []
+
+    if circle := shortest_circle([task.id.lower()], needs):
+        ids = (found.id for found in map(named, circle) if found)
+        yield Fault("error", f"It depends on itself: {' > '.join(ids)}.")
 
 
 def _form_errors(task: Task) -> Iterator[str]:

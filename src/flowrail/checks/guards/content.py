@@ -1,7 +1,6 @@
 """What is being written or typed: secrets, and sheer size."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from flowrail.checks.case import Case
@@ -9,7 +8,7 @@ from flowrail.checks.guards.guard import DEFAULT, Finding, Guard
 from flowrail.credentials import Credential, find_credentials
 from flowrail.events import Action
 from flowrail.shell.effects import UNKNOWN
-from flowrail.text import count
+from flowrail.text import added_lines, count
 
 _TEST_FILE = re.compile(
     r"(?i)(^|[/_.-])((conf)?tests?|testdata|specs?|e2e|cy|stories|fixtures?|mocks?|examples?)[/_.-]"
@@ -49,9 +48,11 @@ def _large_edit(case: Case) -> Iterator[Finding]:
         path, before, after = rewrite.path, rewrite.before, rewrite.after
         if before.count("\n") + after.count("\n") < limit or case.terrain.place(path) is None:
             continue
-        old, new = Counter(before.splitlines()), Counter(after.splitlines())
+        old, new = before.splitlines(), after.splitlines()
         is_appended = after[:1] == UNKNOWN
-        changed = max((new - old).total(), 0 if is_appended else (old - new).total())
+        changed = max(
+            added_lines(old, new).total(), 0 if is_appended else added_lines(new, old).total()
+        )
         if changed > limit:
             yield Finding(f"this changes {count(changed, 'line')} of {case.terrain.label(path)}.")
 

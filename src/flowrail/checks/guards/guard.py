@@ -39,10 +39,9 @@ class Guard:
         return policy.actions.get(self.name, self.action if is_on else None)
 
     def check(self, case: Case, action: Action) -> Verdict | None:
-        findings = list(dict.fromkeys(self.find(case)))
-        if not findings:
+        if not (findings := [*self.find(case)]):
             return None
-        texts = first_few([found.text for found in findings], 3)
+        texts = first_few([found.text for found in dict.fromkeys(findings)], 3)
         action = min(action, max(found.at_most for found in findings))
         return Verdict(self.name, action, f"{' '.join(texts).rstrip('.')}. {self.advice}")
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +20,7 @@ from flowrail.redaction import excerpt
 from flowrail.rules.check import Check, Subject
 from flowrail.rules.grammars import grammar_of
 from flowrail.rules.rule import Rule
-from flowrail.text import beyond
+from flowrail.text import added_lines, beyond
 
 MAX_CHARACTERS = 1_000_000
 MAX_SECONDS = 2
@@ -202,8 +201,8 @@ class Change:
         return [Violation(rule, check, self._place, line + 1, after.lines[line]) for line in new]
 
     @cached_property
-    def _added(self) -> Counter[str]:
-        return Counter(self._after.lines) - Counter(self._before.lines)
+    def _added(self) -> Collection[str]:
+        return added_lines(self._before.lines, self._after.lines)
 
     @cached_property
     def _added_text(self) -> str:
