@@ -1,5 +1,7 @@
 import pytest
 
+from flowrail.credentials import find_credentials
+
 # In pieces, so that no scanner takes this file for a leak.
 TOKEN = "ghp" + "_" + "q7Lw2Zr9Kd4Xv1Bn8Mh3Ty6Pc5Gs0Fj2Ua7E"
 KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEq7Lw2Zr9Kd4Xv1Bn8Mh3Ty6Pc5\n"
@@ -51,3 +53,17 @@ def test_an_ignored_file_may_hold_one(free):
 def test_one_that_was_already_there_does_not_stop_an_edit(free, shared_shop):
     edit = {"old_string": f"a = '{TOKEN}'", "new_string": f"b = '{TOKEN}'"}
     assert free.tool("Edit", file_path=str(shared_shop / "src/app.py"), **edit).decision == "pass"
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        *("sk-", "sk_live_", "rk-", "rk_test_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        *("glpat-", "xoxb-", "npm_", "pypi-", "hf_", "whsec_", "AIza", "PASSWD=", "Passphrase: "),
+        *("pwd=", "client_secret=", "credential=", "ACCESS_KEY=", "Bearer: "),
+    ],
+)
+def test_every_kind_is_found_among_other_lines(start):
+    secret = TOKEN[4:]
+    [found] = find_credentials(f"İİİ key\r\n\ud800\nx = 1\n{start}{secret}\r\nkeys")
+    assert found.value.endswith(secret)

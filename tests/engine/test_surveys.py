@@ -123,3 +123,14 @@ def test_checks_blame_a_command_only_for_what_it_added(repo, large, git_may_answ
     git_may_answer.set()
     told = at_once + large.send("Stop").notice
     assert [told.count(f"print({number})") for number in range(6)] == [0, 0, 1, 1, 1, 1]
+
+
+def test_a_late_answer_does_not_end_the_watch_on_a_later_call(repo, large, git_may_answer):
+    large.bash("mytool")
+    large.end_batch()
+    large.bash("sed -i s/x/y/ a/one.py")
+    git_may_answer.set()
+    time.sleep(0.2)
+    large.bash("ls")
+    repo.write("a/one.py", "print(1)\n")
+    assert "a/one.py:1" in large.end_batch().notice

@@ -23,34 +23,37 @@ MAX_FILES = 50
 
 
 def begin(scene: Scene, case: Case, places: list[str]) -> bool:
-    """Whether the call may write files that it does not name."""
+    """Whether the call writes what can only be checked afterwards."""
     if not scene.catalog.enforcing:
         return False
     judged = {os.path.normpath(rewrite.path) for rewrite in case.rewrites}
     paths = [path for path in _named(scene, case, places) if path not in judged]
-    scene.workspace.surveyor.note([*judged, *paths])
+    surveyor = scene.workspace.surveyor
+    surveyor.note_written([*judged, *paths])
     is_open_ended = bool(case.call.script) and _writes_unnamed_files(scene, case)
     if not (paths or is_open_ended or scene.ledger.has_shell_writes):
         return False
     record = scene.records.shell_writes(scene.origin.agent.id)
+    if is_open_ended and not record.checkout:
+        paths += _with_checks(scene, surveyor.written)
+    elif is_open_ended and scene.ledger.survey_due:
+        paths += _with_checks(scene, record.judged)
     with suppress(FlowError):
         ignored = case.terrain.ignored(paths)  # They may hold secrets, so no copy is kept.
         paths = [path for path in paths if path not in ignored]
         if is_open_ended and not record.checkout:
             git = case.terrain.git(str(scene.project.root_at(case.cwd)))
-            record.survey, record.since = scene.workspace.surveyor.before(git)
+            record.survey, record.since = surveyor.before(git)
             record.checkout = git.folder
-            paths += _with_checks(scene, git.folder, record.survey)
-        elif is_open_ended and scene.ledger.survey_due:
-            paths += record.judged
+            paths += _with_checks(scene, (f"{git.folder}/{name}" for name in record.survey))
         if record.checkout and case.effects(Kind.COMMITS):
             record.base = record.base or case.terrain.git(record.checkout).commit("HEAD")
-    for path in paths[: max(0, MAX_FILES - len(record.texts))]:
+    for path in list(dict.fromkeys(paths))[: max(0, MAX_FILES - len(record.texts))]:
         record.texts.setdefault(path, present_text(path))
     record.judged += judged
     record.texts = {path: text for path, text in record.texts.items() if path not in judged}
     scene.ledger.has_shell_writes = True
-    return is_open_ended
+    return is_open_ended or bool(paths)
 
 
 def report(scene: Scene, agent: str, moment: Moment) -> bool:
@@ -120,8 +123,8 @@ def _writes_unnamed_files(scene: Scene, case: Case) -> bool:
     return not is_vast
 
 
-def _with_checks(scene: Scene, top: str, names: Iterable[str]) -> Iterator[str]:
-    for path in (f"{top}/{name}" for name in names):
+def _with_checks(scene: Scene, paths: Iterable[str]) -> Iterator[str]:
+    for path in paths:
         is_file = os.path.isfile(path) and not os.path.islink(path)
         places = scene.project.places(path, Path()) if is_file else []
         if places and code_checks_on(scene.catalog.enforcing, places[0]):
@@ -142,9 +145,10 @@ def _add_unnamed(scene: Scene, record: ShellWrites, moment: Moment) -> bool:
     after = with_stamps(git, dict.fromkeys(made, " M")) | after
     # Staging or committing a file changes its status, and not its text.
     before, after = ({n: state[2:] for n, state in each.items()} for each in (record.survey, after))
-    names = [name for name in surveyor.changed(git, before, after, record.since) if name in after]
+    names = surveyor.changed(git, before, after, record.since)
+    changed = (f"{git.folder}/{name}" for name in names if name in after)
     known = {*record.judged, *record.texts}
-    paths = [path for path in _with_checks(scene, git.folder, names) if path not in known]
+    paths = [path for path in _with_checks(scene, changed) if path not in known]
     if paths[MAX_FILES:]:
         scene.notices.append(
             f"Flow: a command changed more than {MAX_FILES} files, and the rest were not checked. "

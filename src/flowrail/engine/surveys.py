@@ -14,7 +14,6 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from flowrail.git import Git
-from flowrail.paths import slashed
 from flowrail.project import Project
 from flowrail.watching import CLOCK_GRAIN_NS
 
@@ -26,7 +25,7 @@ Survey = dict[str, str]
 
 # Of git's index, which takes about 100 bytes for a file.
 LARGE_BYTES, VAST_BYTES = 100_000, 2_000_000
-MAX_NOTED = 200
+MAX_WRITTEN = 50
 GONE = "gone"
 
 
@@ -47,7 +46,9 @@ class Surveyor:
         self._project, self._is_resident = project, is_resident
         self._known: dict[Git, Survey] = {}
         self._asked: dict[Git, tuple[int, Future[Survey]]] = {}
-        self._noted: list[str] = []
+        self._latest: Git | None = None
+        self.written: list[str] = []
+        """By the agent in this turn, which an old answer may not know."""
         self._worker: ThreadPoolExecutor | None = None
 
     @property
@@ -56,12 +57,10 @@ class Surveyor:
 
     def before(self, git: Git) -> tuple[Survey, int]:
         """If the answer is an old one, it comes with the time to give to `changed`."""
+        self._latest = git
         if git not in self._known:
             return self._take(git), 0
-        noted = (slashed(os.path.relpath(path, git.folder)) for path in self._noted)
-        statuses = dict.fromkeys((name for name in noted if not name.startswith("../")), " M")
-        since = time.time_ns() - CLOCK_GRAIN_NS
-        return with_stamps(git, statuses | self._known[git]), since
+        return with_stamps(git, self._known[git]), time.time_ns() - CLOCK_GRAIN_NS
 
     def after(self, git: Git, moment: Moment) -> Survey | None:
         """None if it has yet to come."""
@@ -72,15 +71,15 @@ class Surveyor:
         answer = self._asked[git][1]
         return answer.result() if moment.can_wait or answer.done() else None
 
-    def note(self, paths: Iterable[str]) -> None:
-        """The agent writes these, which the last answer may not know."""
+    def note_written(self, paths: Iterable[str]) -> None:
         if self._known:
-            self._noted = list(dict.fromkeys([*paths, *self._noted]))[:MAX_NOTED]
+            self.written = list(dict.fromkeys([*paths, *self.written]))[:MAX_WRITTEN]
 
     def renew(self) -> None:
         """The user has had the files to themselves."""
-        for git in list(self._known):
-            self._ask(git)
+        self.written = []
+        if self._latest and self._latest in self._known:
+            self._ask(self._latest)
 
     def changed(self, git: Git, before: Survey, after: Survey, since: int) -> list[str]:
         """What an old `before` had wrong is left out: nothing has touched that since."""
