@@ -109,6 +109,11 @@ def engine_in(project: Path, transcript: Path | None = None) -> Iterator[Engine]
     common["transcript_path"] = str(transcript or project.parent / common["session_id"])
     pipe, env = subprocess.PIPE, environment(project)
     with subprocess.Popen([*FLOWRAIL, "engine"], env=env, stdin=pipe, stdout=pipe) as process:
+        assert process.stdin
+        assert process.stdout
+        process.stdin.write(b'{"id": 0, "method": "tools/list"}\n')  # As a client begins.
+        process.stdin.flush()
+        process.stdout.readline()
         yield Engine(process, common)
 
 
@@ -126,6 +131,8 @@ def time_events(engines: dict[str, Engine]) -> list[tuple[str, ...]]:
 def time_back_to_back(engine: Engine) -> Iterator[tuple[str, str]]:
     """One kind at a time, so that the processor's caches hold its code."""
     for name, event in EVENTS.items():
+        if name == "The first call after it":
+            continue
         samples = []
         for _ in range(10):
             samples += [engine.milliseconds_for(event) for _ in range(55)][5:]

@@ -3,6 +3,7 @@
 The official package takes over a second to import, and this needs four of its methods.
 """
 
+import gc
 import json
 import signal
 import sys
@@ -89,6 +90,7 @@ class Server:
             case "tools/list":
                 self._send(request, result={"tools": []})  # Unlisted, it costs the model nothing.
                 self._hooks.engine.warm_up()
+                gc.freeze()  # Looking through a thousand rules for garbage would stall a call.
             case "ping":
                 self._send(request, result={})
             case _:
