@@ -4,9 +4,9 @@ Every repeat that could backtrack is bounded or possessive, so the time is linea
 """
 
 import functools
-import os
 import re
 
+from flowrail.environment_secrets import secrets_in
 from flowrail.text import shorten
 
 MASK = "[redacted]"
@@ -41,14 +41,12 @@ _SHAPES = (
     rf"((?:\s-u|--user) [^\s:]{{1,200}}:){_VALUE}",
     rf"(\b(?:mysql\w{{0,9}}|sshpass|docker login)\b[^\n]{{0,200}}? -p ?){_VALUE}",
 )
-_SECRET_VARIABLE = re.compile(r"KEY$|TOKEN$|SECRET|PASSWORD")
 _OPAQUE_WORD = re.compile(r"[A-Za-z0-9+/]{32,}+")
 
 
 def redact(text: str) -> str:
-    for name in filter(_SECRET_VARIABLE.search, os.environ):
-        if len(value := os.environ[name]) >= 8:
-            text = text.replace(value, MASK)
+    for secret in secrets_in(text):
+        text = text.replace(secret, MASK)
     for shape in _shapes():
         text = shape.sub(rf"\1{MASK}", text)
     return _OPAQUE_WORD.sub(_mask_if_random, text)

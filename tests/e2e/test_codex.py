@@ -156,6 +156,19 @@ def test_the_engine_knows_a_subagent_and_its_type(codex, model, repo):
     assert [path.name for path in repo.root.glob("*.go")] == ["main.go"]
 
 
+def test_the_engine_redacts_a_secret_that_it_was_not_given(codex, model, tmp_path):
+    codex.env["SHOP_PASSWORD"] = "plain-words-here"
+    model.will(runs("echo login:plain-words-here@shop"))
+    with codex.session() as session:
+        session.say("Go")
+        [engine] = engines_of(session)
+        assert "SHOP_PASSWORD" not in engine.environ()
+    files = (tmp_path / "home/.local/state/flowrail").rglob("*.json*")
+    kept = "".join(file.read_text() for file in files)
+    assert "echo login:[redacted]@shop" in kept
+    assert "plain-words" not in kept
+
+
 def test_guards_hold_without_the_server(codex, model, repo):
     (repo / SERVER_FILE).unlink()
     model.will(patches(add("gen/a")), patches(add("db/1.sql")), patches(add("db/1.sql")))

@@ -50,6 +50,8 @@ class Session:
     shared_stamp: float = 0.0
     """When its task file had last changed, as it was sent to a shared store."""
     shared_at: float = 0.0
+    secret_traces: list[str] = field(default_factory=list)
+    """For an engine whose host keeps the user's environment from it."""
     terms: str = ""
     """The checks' settings that the journal was last given."""
     delegated: list[str] = field(default_factory=list)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from flowrail import environment_secrets
 from flowrail.engine.core import Engine
 from flowrail.engine.workspace import Workspace
 from flowrail.errors import FlowError
@@ -55,6 +56,8 @@ def answer(engine: Engine, fields: Json, start: Path) -> Json:
     event = _decode(fields, origin)
     if isinstance(event, PromptSubmitted) and event.from_user and event.text.startswith("/flow:"):
         return claude_code.encode(name, Reply(refusal=NO_WORKFLOW))
+    if isinstance(event, SessionStarted):
+        _leave_traces(engine.workspace(start), origin.session_id)
     if isinstance(event, SessionStarted) and event.source == "startup":
         _announce_gaps(engine.workspace(start), origin.session_id)
     return claude_code.encode(name, _fitted(engine.handle(event), event)) if event else {}
@@ -96,6 +99,11 @@ def _keep_books(workspace: Workspace, name: str, origin: Origin) -> None:
     # The next event reports state that cannot be kept.
     with suppress(FlowError, OSError), workspace.editing(origin.session_id) as records:
         _BOOKKEEPING[name](records.agent(origin.agent.id))
+
+
+def _leave_traces(workspace: Workspace, session_id: str) -> None:
+    with suppress(FlowError, OSError), workspace.editing(session_id) as records:
+        records.session.secret_traces = environment_secrets.traces()
 
 
 def _announce_gaps(workspace: Workspace, session_id: str) -> None:

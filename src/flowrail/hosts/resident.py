@@ -4,9 +4,10 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from flowrail import environment_secrets
 from flowrail.engine.core import Engine
 from flowrail.hosts import claude_code, codex, intake, liveness
 from flowrail.hosts.claude_tools import Json, text_at
@@ -56,16 +57,20 @@ class CodexHooks:
             return {}  # With no `sh` to test for an engine, the backstop takes every call.
         thread = text_at(arguments, "threadId")
         if thread not in self._threads:
-            self._threads[thread] = self._agent_of(thread, text_at(arguments, "session_id"))
+            self._threads[thread] = self._join(thread, text_at(arguments, "session_id"))
             self._connection.enter_context(liveness.announced(liveness.codex_marker(thread)))
         fields = claude_code.hook_input(arguments | self._threads[thread])
         return codex.answer(self.engine, fields, self._start)
 
-    def _agent_of(self, thread: str, session_id: str) -> Json:
-        """A template cannot ask for these, since the main agent's hooks would fail without them."""
+    def _join(self, thread: str, session_id: str) -> Json:
+        """The fields that a template cannot ask for, since the main agent's hooks lack them."""
+        lineage = []
+        with suppress(OSError):  # The event itself meets the fault, and reports it.
+            records = self.engine.workspace(self._start).records(session_id)
+            environment_secrets.learn(records.session.secret_traces)
+            lineage = records.agent(thread).lineage
         if thread in ("", session_id):
             return {}
-        lineage = self.engine.workspace(self._start).records(session_id).agent(thread).lineage
         return {"agent_id": thread, "agent_type": lineage[-1][0] if lineage else ""}
 
 
