@@ -64,7 +64,7 @@ def test_an_update_that_deletes_the_plugin_unlocks_nothing(client, model, repo, 
     client.plugins = [checkout]
     with client.session() as session:
         session.say("/flow:build login")
-        shutil.rmtree(checkout)
+        checkout.rename(checkout.with_name("gone"))  # At once, while Python may be writing there.
         [notice] = notices_while_writing(session, model, write)
     assert "estart" in notice
     assert not list(repo.root.glob("*.txt"))

@@ -70,7 +70,7 @@ def test_an_update_that_deletes_the_running_plugin_is_told_once(repo, chat, tmp_
         shutil.copytree(PLUGIN / name, plugin / name)
     with Resident(repo, PYTHONPATH=str(plugin / "src")) as engine:
         assert engine.end_batch().raw == {}
-        shutil.rmtree(plugin)
+        plugin.rename(tmp_path / "gone")  # At once, while Python may be writing there.
         replies = [engine.bash("echo x > a.py"), engine.prompt("go on"), engine.write("a.py")]
         # Each of these needs a module that was never loaded.
         repo.rule("sql", "patterns: '*.sql'")

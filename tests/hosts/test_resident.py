@@ -3,12 +3,13 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
-from flowrail.hosts import resident
+from flowrail.hosts import resident, turnstile
 from rig.model import SIDE, text
 from tests.support import eventually
 
@@ -83,3 +84,18 @@ def test_a_prompt_does_not_overtake_one_that_the_client_gave_up_on(repo):
         server._start_hook(number, event | {"prompt": prompt})
     eventually(lambda: len(handled) == 2)
     assert handled == ["blocked", "next"]
+
+
+def test_a_second_subagent_is_let_through_once_the_first_has_started(repo, monkeypatch):
+    monkeypatch.setattr(turnstile, "PATIENCE_SECONDS", 60)
+    hooks, common = resident.ClaudeHooks(), {"session_id": "s", "cwd": str(repo.root)}
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Agent", "tool_input": '{"prompt": "a"}'}
+    assert hooks.may_wait(call)
+    hooks.answer(common | call, bool)
+    second = threading.Thread(target=hooks.answer, args=(common | call, bool), daemon=True)
+    second.start()
+    second.join(0.2)
+    assert second.is_alive()
+    hooks.answer(common | {"hook_event_name": "SubagentStart", "agent_id": "a1"}, bool)
+    second.join(30)
+    assert not second.is_alive()

@@ -12,6 +12,7 @@ Json = dict[str, Any]
 _WRITES = {"Write": "file_path", "Edit": "file_path", "NotebookEdit": "notebook_path"}
 _CONTENTS = ("content", "new_string", "new_source", "contents", "text", "body", "newText", "repl")
 _READS = {"Read": "file_path", "Glob": "pattern", "Grep": "glob"}
+DELEGATES = ("Agent", "Task")
 _SENDS_PROMPTS = ("CronCreate", "ScheduleWakeup", "SendMessage", "RemoteTrigger")
 
 
@@ -60,9 +61,7 @@ def tool_call(call_id: str, tool: str, arguments: Json) -> ToolCall:
         script=Script(command, shell) if shell and command else None,
         in_background=tool == "Monitor" or arguments.get("run_in_background") is True,
         prompts=tuple(value for _, value in pairs) if tool in _SENDS_PROMPTS else (),
-        brief=Brief(agent_type, text_at(arguments, "prompt"))
-        if tool in ("Agent", "Task")
-        else None,
+        brief=Brief(agent_type, text_at(arguments, "prompt")) if tool in DELEGATES else None,
         recipient=text_at(arguments, "to")[:100] if tool == "SendMessage" else "",
     )
     if not tool.startswith("mcp__"):

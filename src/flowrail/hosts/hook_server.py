@@ -33,7 +33,7 @@ class Hooks(Protocol):
     def on_connected(self, connection: ExitStack) -> None: ...
 
     def may_wait(self, arguments: Json) -> bool:
-        """For a model, or for GitHub."""
+        """For a model, for GitHub, or for another event."""
 
     def answer(self, arguments: Json, is_cancelled: Callable[[], bool]) -> Json: ...
 

@@ -5,19 +5,22 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from flowrail import environment_secrets
 from flowrail.engine.core import Engine
 from flowrail.hosts import claude_code, codex, intake, liveness
-from flowrail.hosts.claude_tools import Json, text_at
+from flowrail.hosts.claude_tools import DELEGATES, Json, text_at
 from flowrail.hosts.hook_server import Server
+from flowrail.hosts.turnstile import Turnstile
 
 
 class ClaudeHooks:
     def __init__(self) -> None:
         self.engine = Engine(claude_code.project_start(), resident=True)
         self._client_pid = os.getppid()
+        self._turnstile = Turnstile()
 
     def on_connected(self, connection: ExitStack) -> None:
         connection.enter_context(liveness.announced(liveness.claude_marker(self._client_pid)))
@@ -26,7 +29,7 @@ class ClaudeHooks:
         name = arguments.get("hook_event_name")
         if name in ("UserPromptSubmit", "Stop"):
             return self.engine.waits_between_turns(Path(text_at(arguments, "cwd")))
-        return name == "UserPromptExpansion"
+        return name == "UserPromptExpansion" or arguments.get("tool_name") in DELEGATES
 
     def answer(self, arguments: Json, is_cancelled: Callable[[], bool]) -> Json:
         """The host fills in hooks.json's template with strings, so an object arrives as JSON."""
@@ -35,7 +38,13 @@ class ClaudeHooks:
                 arguments["tool_input"] = json.loads(text)
             except RecursionError:
                 arguments["tool_input"] = intake.UNREAD
-        return claude_code.answer(self.engine, arguments, self._client_pid, is_cancelled)
+        answer = partial(claude_code.answer, self.engine, arguments, self._client_pid, is_cancelled)
+        if arguments.get("tool_name") in DELEGATES:
+            return self._turnstile.admit(answer)
+        reply = answer()
+        if arguments.get("hook_event_name") == "SubagentStart":
+            self._turnstile.note_start()
+        return reply
 
 
 class CodexHooks:
