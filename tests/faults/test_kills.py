@@ -11,6 +11,7 @@ import os
 import random
 import signal
 import sys
+import time
 from collections import Counter
 
 from flowrail import storage
@@ -21,7 +22,7 @@ from flowrail.notes.book import Book
 from flowrail.phase import Phase
 from flowrail.rules.note import Note
 from flowrail.workflow.sessions import Entry
-from tests.faults.support import is_killed
+from tests.faults.support import Resident, is_killed
 
 KILLS = 1000
 FILLER = "Every word of this has to survive. " * 20
@@ -154,3 +155,15 @@ def test_every_file_is_the_old_one_or_the_new_one(repo):
     stumps = [path.stat().st_size for path in repo.root.rglob("*.tmp")]
     assert sum(0 < size < len(FILLER) for size in stumps) > 50
     assert not list(repo.root.glob(".flow/*.damaged-*"))
+
+
+def test_signals_that_follow_each_other_at_the_clients_exit_lose_no_entry(repo):
+    with Resident(repo) as engine:
+        for number in range(40):
+            engine.write(f"{number}.txt")
+        engine.process.send_signal(signal.SIGINT)
+        for _ in range(5):
+            time.sleep(0.01)
+            engine.process.terminate()
+    entries = Workspace.around(repo.root).journal.entries()
+    assert sum(entry["event"] == "tool" for entry in entries) == 40

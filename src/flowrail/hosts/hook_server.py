@@ -47,10 +47,10 @@ class Server:
         self._last_prompt: threading.Thread | None = None
 
     def serve(self) -> None:
-        for number in signal.SIGTERM, signal.SIGINT:
-            signal.signal(number, lambda *_: sys.exit())  # Unwind, so that the marker is removed.
+        _on_signal(_unwind)
         is_connected = False
         with self._lull.working(), ExitStack() as connection:
+            connection.callback(_on_signal, lambda *_: None)
             for line in intake.lines_in(sys.stdin.buffer):
                 try:
                     message = _as_message(line)
@@ -134,6 +134,17 @@ class Server:
         with self._output:
             sys.stdout.buffer.write(line.encode())
             sys.stdout.buffer.flush()
+
+
+def _unwind(*_: object) -> None:
+    """Claude Code sends another after 0.1 s, which must not cut the journal's last entries off."""
+    _on_signal(lambda *_: None)
+    sys.exit()
+
+
+def _on_signal(handler: Callable[..., None]) -> None:
+    for number in signal.SIGTERM, signal.SIGINT:
+        signal.signal(number, handler)
 
 
 def _as_message(line: bytes) -> Json:
