@@ -34,9 +34,10 @@ def look_back(scene: Scene, event: Event) -> None:
 
 def _report(scene: Scene, agent: str, has_ended: bool, is_last: bool, can_wait: bool) -> None:
     ledger, surveyed = scene.records.agent(agent), scene.session.surveyed
-    moment = Moment(ledger.survey_due or time.monotonic_ns(), can_wait, has_ended, is_last)
+    due = ledger.survey_due or time.monotonic_ns()
+    moment = Moment(due, can_wait, has_ended, is_last, scene.workspace.terrain())
     is_told = tree_watch.report(scene, agent, moment), shell_writes.report(scene, agent, moment)
-    ledger.survey_due = 0 if all(is_told) else moment.due
+    ledger.survey_due = 0 if all(is_told) else due
     _set_waiting(surveyed, agent, bool(agent and ledger.survey_due))
 
 

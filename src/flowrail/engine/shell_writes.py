@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from flowrail.checks.case import Case
-from flowrail.checks.in_rules.calls import in_rewrite, objections
-from flowrail.checks.in_rules.code import Violation, code_checks_on
+from flowrail.checks.in_rules.calls import in_change, objections
+from flowrail.checks.in_rules.code import code_checks_on
 from flowrail.checks.judgement import Judgement
-from flowrail.checks.rewrites import Rewrite, present_text
+from flowrail.checks.rewrites import present_text
 from flowrail.checks.wildcards import is_wild
 from flowrail.engine import stopping
 from flowrail.engine.records import ShellWrites
@@ -66,13 +66,12 @@ def report(scene: Scene, agent: str, moment: Moment) -> bool:
         is_told = _add_unnamed(scene, record, moment)
     except FlowError as error:
         judgement.faults.append(f"what a command wrote could not be checked: {error}.")
-    now = {path: present_text(path) for path in record.texts}
-    found = [
-        violation
-        for path, before in record.texts.items()
-        if before != now[path]
-        for violation in _added(scene, judgement, path, before, now[path])
-    ]
+    now, found = {path: present_text(path) for path in record.texts}, []
+    for path, before in record.texts.items():
+        if before != now[path] and (place := moment.terrain.place(path)):
+            added = in_change(judgement, scene.catalog.enforcing, place, before, now[path])
+            stopping.remember(scene, path, before, added)
+            found += added
     record.texts = now
     if moment.has_ended:
         record.texts, record.judged = {}, [*record.judged, *now]
@@ -88,15 +87,6 @@ def report(scene: Scene, agent: str, moment: Moment) -> bool:
         scene.notices.append(news)
         scene.notes.append(f"{news}\nMend it before you go on.")
     return is_told
-
-
-def _added(
-    scene: Scene, judgement: Judgement, path: str, before: str, after: str
-) -> list[Violation]:
-    rewrite = Rewrite(path, before, after)
-    found = in_rewrite(judgement, scene.workspace.terrain(), scene.catalog.enforcing, rewrite)
-    stopping.remember(scene, path, before, found)
-    return found
 
 
 def _named(scene: Scene, case: Case, places: list[str]) -> list[str]:
@@ -135,7 +125,7 @@ def _add_unnamed(scene: Scene, record: ShellWrites, moment: Moment) -> bool:
     """With no text of theirs kept from before the command, the committed one stands in."""
     if not record.checkout:
         return True
-    git, surveyor = scene.workspace.terrain().git(record.checkout), scene.workspace.surveyor
+    git, surveyor = moment.terrain.git(record.checkout), scene.workspace.surveyor
     if (after := surveyor.after(git, moment)) is None:
         return False
     base = record.base or "HEAD"

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
+from flowrail.checks.terrain import Terrain
 from flowrail.git import Git
 from flowrail.project import Project
 from flowrail.watching import CLOCK_GRAIN_NS
@@ -39,6 +40,8 @@ class Moment(NamedTuple):
     """The calls have, though a command may go on in the background."""
     is_last: bool
     """The user has spoken again."""
+    terrain: Terrain
+    """It remembers git's answers, for all that look back."""
 
 
 class Surveyor:
@@ -97,10 +100,11 @@ class Surveyor:
         self._worker = self._worker or ThreadPoolExecutor(1)
         if git in self._asked:
             self._asked[git][1].cancel()
-        self._asked[git] = time.monotonic_ns(), self._worker.submit(self._take, git)
+        unasked = Git(git.folder, git.repository)  # An instance remembers its answers.
+        self._asked[git] = time.monotonic_ns(), self._worker.submit(self._take, unasked)
 
     def _take(self, git: Git) -> Survey:
-        survey = with_stamps(git, Git(git.folder, git.repository).changes())
+        survey = with_stamps(git, git.changes())
         if self._is_resident and self._index_bytes() > LARGE_BYTES:
             self._known[git] = survey
         return survey

@@ -56,7 +56,7 @@ def report(scene: Scene, agent: str, moment: Moment) -> bool:
     watch, is_told = scene.records.watch(agent), True
     changed: list[str] = []
     with _failure_told(scene):
-        for git in map(scene.workspace.terrain().git, list(watch.surveys)):
+        for git in map(moment.terrain.git, list(watch.surveys)):
             if (after := scene.workspace.surveyor.after(git, moment)) is None:
                 is_told = False
             else:

@@ -167,7 +167,7 @@ class Workspace:
             records.save()
 
 
-# Joining paths is a tenth of a plain event's time.
+# Every event needs these, and joining paths is slow.
 @functools.lru_cache(maxsize=16)
 def _session_folder(state: Path, session_id: str) -> Path:
     return state / "sessions" / file_name(session_id)

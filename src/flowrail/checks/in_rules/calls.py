@@ -15,7 +15,6 @@ from flowrail.checks.in_rules.code import (
 from flowrail.checks.in_rules.commands import typed
 from flowrail.checks.judgement import Judgement
 from flowrail.checks.rewrites import Rewrite
-from flowrail.checks.terrain import Terrain
 from flowrail.command_patterns import stages_of
 from flowrail.errors import FlowError
 from flowrail.events import Action, Verdict
@@ -34,7 +33,7 @@ def enforce(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> list[Vio
         return []
     found = [*_in_commands(case, rules), *_in_paths(judgement, case, rules)]
     for rewrite in case.rewrites:
-        found += in_rewrite(judgement, case.terrain, rules, rewrite)
+        found += _in_rewrite(judgement, case, rules, rewrite)
     judgement.verdicts += objections(found)
     return found
 
@@ -96,16 +95,16 @@ def _in_paths(judgement: Judgement, case: Case, rules: Sequence[Rule]) -> Iterat
         judgement.faults.append(f"the rules' path checks could not run: {error}.")
 
 
-def in_rewrite(
-    judgement: Judgement, terrain: Terrain, rules: Sequence[Rule], rewrite: Rewrite
+def _in_rewrite(
+    judgement: Judgement, case: Case, rules: Sequence[Rule], rewrite: Rewrite
 ) -> list[Violation]:
-    place, own = terrain.place(rewrite.path), Judgement()
+    place, own = case.terrain.place(rewrite.path), Judgement()
     if not (place and code_checks_on(rules, place)):
         return []
     found = in_change(own, rules, place, *rewrite.whole_texts, rewrite.is_prose)
     # Asking git costs more than the checks, so it comes last.
     with suppress(FlowError):
-        if (found or own != Judgement()) and terrain.ignored([rewrite.path]):
+        if (found or own != Judgement()) and case.terrain.ignored([rewrite.path]):
             return []
     judgement.verdicts += own.verdicts
     judgement.faults += own.faults

@@ -49,7 +49,7 @@ def telling_terms(text: str) -> list[str]:
 
 
 def code_of(term: str) -> int:
-    """It stands for the term in an index, in a twentieth of the memory. Clashes are very rare."""
+    """It stands for the term in an index, in far less memory. Clashes are very rare."""
     return zlib.crc32(term.encode(errors="surrogatepass"))
 
 
